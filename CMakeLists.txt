@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(Reckon VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "A profiler for code that runs on a host and a device")
+
+option(RECKON_BUILD_GUI "Build reckon-gui (needs Qt 6 and QCustomPlot)" ON)
+option(RECKON_BUILD_TESTS "Build the tests and benchmarks (needs Qt Test and RapidCheck)" ON)
+option(RECKON_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+include(GNUInstallDirs)
+include(packaging/cmake/toolchain.cmake)
+include(packaging/cmake/layers.cmake)
+
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+# Everything that users run, without the tests.
+add_custom_target(programs)
+
+add_subdirectory(core)
+add_subdirectory(importers)
+add_subdirectory(app)
+
+if(RECKON_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

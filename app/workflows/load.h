@@ -1,0 +1,38 @@
+// Opens inputs of any kind as one analysed profile.
+#pragma once
+
+#include "core/analysis/analyzed_profile.h"
+#include "core/model/error.h"
+#include "core/model/profile_builder.h"
+
+#include <functional>
+
+namespace reckon {
+
+struct Input {
+    // A file, a directory or "-"; with `bytes`, only the name to show.
+    std::string path;
+    // Pasted or bundled contents, read in place of a file.
+    std::shared_ptr<const std::string> bytes;
+
+    static Input fromBytes(std::string name, std::string contents) {
+        return {std::move(name), std::make_shared<const std::string>(std::move(contents))};
+    }
+};
+
+struct LoadProgress {
+    std::uint64_t bytesRead = 0;
+    // 0 where the size is not known, as for a pipe.
+    std::uint64_t bytesInAll = 0;
+};
+
+struct LoadOptions {
+    BuildOptions build;
+    // Called on the loading thread about once a megabyte. Returning false cancels the load, which then fails.
+    std::function<bool(const LoadProgress&)> progress;
+};
+
+// A damaged input gives what it still holds, with warnings. Inputs with neither times nor counts give an error.
+Result<SharedProfile> loadProfile(const std::vector<Input>& inputs, const LoadOptions& options = {});
+
+} // namespace reckon

@@ -1,0 +1,45 @@
+// Reconciliation: what was measured in a run, set against what its source reported.
+//
+//     measured - baseline = delta          (is the log intact?)
+//     parts + unattributed = measured      (where did the time go?)
+#pragma once
+
+#include "core/model/profile.h"
+
+namespace reckon {
+
+enum class PartKind : std::uint8_t {
+    // Time in which only spans or tallies of this name, or this kind, ran.
+    Named,
+    // Time in which several parts ran at once.
+    Overlap,
+    Idle,
+    // The smallest named parts together, where there are too many to list.
+    Other,
+};
+
+struct AccountPart {
+    std::string name;
+    std::optional<Nanos> time;
+    PartKind kind = PartKind::Named;
+};
+
+struct Account {
+    Domain domain = Domain::Host;
+    // Tells the devices of one run apart; otherwise empty.
+    std::string device;
+    std::optional<Nanos> baseline;
+    std::optional<Nanos> measured;
+    // They never overlap. In order of first start, or of the source's listing.
+    std::vector<AccountPart> parts;
+    // The parts' spans added up plainly, which exceeds their union where they overlap.
+    Nanos plainSum = 0;
+
+    std::optional<Nanos> delta() const;
+    std::optional<Nanos> unattributed() const;
+};
+
+// For each run of the profile, its accounts, host first.
+std::vector<std::vector<Account>> reconcileRuns(const Profile& profile);
+
+} // namespace reckon

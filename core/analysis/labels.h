@@ -1,0 +1,14 @@
+// Short, readable forms of names.
+#pragma once
+
+#include "core/model/name_table.h"
+
+namespace reckon {
+
+// The C++ name that a mangled symbol stands for, in full; any other name unchanged.
+std::string demangle(std::string_view name);
+
+// The importer's label or else the demangled name without return type, template arguments and parameters.
+std::string labelOf(const NameTable& names, NameId name);
+
+} // namespace reckon

@@ -1,0 +1,34 @@
+// Combines metric values, each by its own rule, for one row or tree node.
+#pragma once
+
+#include "core/model/catalog.h"
+#include "core/model/records.h"
+
+namespace reckon {
+
+struct MetricResult {
+    long double value = 0;
+    MetricId metric = noId;
+    bool upperBound = false;
+};
+
+// Null where the metric is unknown, which is not zero.
+const MetricResult* findMetric(const std::vector<MetricResult>& results, MetricId metric);
+
+class MetricTotals {
+public:
+    // The tallies of one run must be added together.
+    void add(const Catalog& catalog, RunId run, const std::vector<MetricValue>& values);
+    // Ordered by metric. `iterations` is the denominator of per-run metrics.
+    std::vector<MetricResult> results(const Catalog& catalog, std::int64_t iterations) const;
+
+private:
+    struct Total {
+        MetricValue sum;
+        RunId lastRun = noId;
+    };
+
+    std::vector<Total> m_totals;
+};
+
+} // namespace reckon

@@ -1,0 +1,51 @@
+// Logs builder calls as a .rkn stream; docs/capture-format.md gives the bytes.
+#pragma once
+
+#include "core/model/profile.h"
+#include "core/model/profile_sink.h"
+
+#include <functional>
+#include <memory>
+
+namespace reckon {
+
+// Receives the header, then one whole chunk a call. It throws Failure if it cannot store them.
+using ByteOutput = std::function<void(std::string_view bytes)>;
+
+// Unlike the builder, it needs each track's begins and ends in the order in which they happened.
+class CaptureWriter final : public ProfileSink {
+public:
+    static constexpr std::size_t defaultChunkRecords = 65'536;
+
+    explicit CaptureWriter(ByteOutput output, std::size_t chunkRecords = defaultChunkRecords);
+    ~CaptureWriter() override;
+
+    void span(TrackId track, const SpanRecord& span) override;
+    void begin(TrackId track, const SpanRecord& span) override;
+    void end(TrackId track, Nanos time, NameId name, std::string_view arguments) override;
+    void instant(TrackId track, Nanos time, NameId name, std::string_view arguments) override;
+    void sample(CounterId counter, Nanos time, double value) override;
+    void clockPair(ClockId clock, ClockPair pair) override;
+    void link(const Link& link) override;
+    void loss(const Loss& loss) override;
+    void tallies(TallySnapshot snapshot) override;
+    void warn(Warning warning) override;
+
+    // Writes what is pending as a chunk. Full chunks write themselves; a live writer also calls this on a timer.
+    void flush();
+    // Flushes and marks the stream complete. Without it a reader reports the capture as cut short.
+    void finish();
+
+private:
+    struct State;
+
+    void changed(Table table, std::uint32_t id) override;
+
+    std::unique_ptr<State> m_state;
+};
+
+// Writes a whole capture that reads back as the same profile.
+void writeCapture(const Profile& profile, const ByteOutput& output,
+                  std::size_t chunkRecords = CaptureWriter::defaultChunkRecords);
+
+} // namespace reckon

@@ -1,0 +1,13 @@
+// Input beyond these is refused with the limit's name. The manual lists them.
+#pragma once
+
+#include <cstddef>
+
+namespace reckon::limits {
+
+inline constexpr std::size_t recordBytes = std::size_t{16} << 20; // one log line or JSON event
+inline constexpr std::size_t jsonDepth = 512;
+inline constexpr std::size_t spanDepth = 65'535;
+inline constexpr std::size_t chunkBytes = std::size_t{64} << 20; // one capture chunk, unpacked
+
+} // namespace reckon::limits

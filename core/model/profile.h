@@ -1,0 +1,95 @@
+// Everything that was read, sorted and nested. A Profile never changes once built, so any thread may read it.
+#pragma once
+
+#include "core/model/arguments.h"
+#include "core/model/catalog.h"
+#include "core/model/records.h"
+
+namespace reckon {
+
+// The spans of one track, a column per field, ordered by start with every parent before its children.
+// Spans that overlap without nesting are siblings.
+struct SpanColumns {
+    std::vector<Nanos> start;
+    std::vector<Nanos> duration;
+    // The duration less the union of the direct children.
+    std::vector<Nanos> self;
+    std::vector<NameId> name;
+    // An index into these columns, or noId.
+    std::vector<std::uint32_t> parent;
+    std::vector<SpanKind> kind;
+    std::vector<std::uint8_t> flags;
+
+    // Each of these stays empty on a track that has no use for it; read them through the functions below.
+    std::vector<RunId> run;
+    std::vector<ArgumentsRef> arguments;
+    std::vector<std::uint8_t> level;
+    // The start on the track's own clock, in nanoseconds, before it was placed on the common axis.
+    std::vector<Nanos> ownStart;
+    // The run of every span while `run` is empty.
+    RunId commonRun = noId;
+
+    std::size_t size() const { return start.size(); }
+    Nanos end(std::size_t span) const { return start[span] + duration[span]; }
+    RunId runOf(std::size_t span) const { return run.empty() ? commonRun : run[span]; }
+    ArgumentsRef argumentsOf(std::size_t span) const { return arguments.empty() ? noId : arguments[span]; }
+    bool has(std::size_t span, std::uint8_t flag) const { return (flags[span] & flag) != 0; }
+    std::size_t memoryBytes() const;
+};
+
+struct Instant {
+    Nanos time = 0;
+    NameId name = noId;
+    ArgumentsRef arguments = noId;
+};
+
+struct Track {
+    SpanColumns spans;
+    // Ordered by time.
+    std::vector<Instant> instants;
+};
+
+struct CounterSample {
+    Nanos time = 0;
+    double value = 0;
+};
+
+struct Calibration {
+    // Their `own` side is in nanoseconds, unwrapped.
+    std::vector<ClockPair> pairs;
+    // Nothing for a clock without pairs, whose tracks stay on an axis of their own.
+    std::optional<ClockMapping> mapping;
+};
+
+struct SpanRef {
+    TrackId track = noId;
+    std::uint32_t index = noId;
+
+    bool operator==(const SpanRef&) const = default;
+};
+
+struct Profile : Catalog {
+    // Parallel to trackInfos, counterInfos and clocks. Counter samples are ordered by time.
+    std::vector<Track> tracks;
+    std::vector<std::vector<CounterSample>> counters;
+    std::vector<Calibration> calibrations;
+
+    // Ordered by run, then domain.
+    std::vector<TallySnapshot> snapshots;
+    // Ordered by the time at which they start.
+    std::vector<Link> links;
+    std::vector<Loss> losses;
+    // From the source and the import. collectWarnings() adds those of the analysis.
+    std::vector<Warning> warnings;
+    ArgumentStore arguments;
+    // From the first span, instant or sample to the last; nothing for an input without start times.
+    std::optional<TimeRange> extent;
+
+    // Measured spans: those that are only drawn do not count.
+    std::size_t spanCount() const;
+    bool hasTimesOrCounts() const;
+    ScopeId scopeOf(TrackId track, RunId run) const { return run == noId ? trackInfos[track].scope : runs[run].scope; }
+    std::vector<Property> argumentsOf(SpanRef span) const;
+};
+
+} // namespace reckon

@@ -1,0 +1,12 @@
+reckon_layer(text text PUBLIC reckon_model PRIVATE PkgConfig::zstd ZLIB::ZLIB)
+
+# Every other folder with a CMakeLists.txt is a format, and defines the layer reckon_FOLDER.
+file(GLOB format_lists CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "*/CMakeLists.txt")
+set(formats)
+foreach(list IN LISTS format_lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+    list(APPEND formats reckon_${folder})
+endforeach()
+
+reckon_layer(registry registry PUBLIC reckon_text ${formats})

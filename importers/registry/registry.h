@@ -1,0 +1,12 @@
+// The list of formats: the only place outside a format's own folder that names it.
+#pragma once
+
+#include "importers/text/importer.h"
+
+#include <span>
+
+namespace reckon {
+
+std::span<const Format> allFormats();
+
+} // namespace reckon

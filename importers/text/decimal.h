@@ -1,0 +1,24 @@
+// Exact number parsing, with no locale and no trip through a double.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace reckon {
+
+// The whole of `text` ("-12.5", "1.7e+15") times ten to the `shift`, rounded to nearest with halves away from zero.
+// Microseconds become nanoseconds with a shift of 3. Nothing if it is no number or does not fit.
+std::optional<std::int64_t> parseScaled(std::string_view text, int shift);
+
+// The whole of `text` as an integer.
+std::optional<std::int64_t> parseInteger(std::string_view text);
+std::optional<std::uint64_t> parseUnsigned(std::string_view text, int base = 10);
+
+// For values that are not times. Takes "inf" and "nan" too.
+std::optional<double> parseDouble(std::string_view text);
+
+// The shift from "ns", "us" (also with a micro sign), "ms" or "s" to nanoseconds.
+std::optional<int> unitShift(std::string_view unit);
+
+} // namespace reckon

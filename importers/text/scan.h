@@ -1,0 +1,68 @@
+// Small pieces for taking a line apart without copying it.
+#pragma once
+
+#include <string_view>
+
+namespace reckon {
+
+constexpr bool isBlank(char c) {
+    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+}
+
+constexpr bool isDigit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+constexpr bool contains(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+constexpr std::string_view trimLeft(std::string_view text) {
+    while (!text.empty() && isBlank(text.front()))
+        text.remove_prefix(1);
+    return text;
+}
+
+constexpr std::string_view trimRight(std::string_view text) {
+    while (!text.empty() && isBlank(text.back()))
+        text.remove_suffix(1);
+    return text;
+}
+
+constexpr std::string_view trim(std::string_view text) {
+    return trimLeft(trimRight(text));
+}
+
+// Removes `prefix` from `text` if it is there.
+constexpr bool consume(std::string_view& text, std::string_view prefix) {
+    if (!text.starts_with(prefix))
+        return false;
+    text.remove_prefix(prefix.size());
+    return true;
+}
+
+constexpr bool consumeSuffix(std::string_view& text, std::string_view suffix) {
+    if (!text.ends_with(suffix))
+        return false;
+    text.remove_suffix(suffix.size());
+    return true;
+}
+
+// Removes and returns the leading characters that satisfy `belongs`.
+template <typename Predicate>
+constexpr std::string_view takeWhile(std::string_view& text, Predicate belongs) {
+    std::size_t length = 0;
+    while (length < text.size() && belongs(text[length]))
+        ++length;
+    const std::string_view taken = text.substr(0, length);
+    text.remove_prefix(length);
+    return taken;
+}
+
+// Removes and returns the next run of non-blank characters; empty at the end.
+constexpr std::string_view takeWord(std::string_view& text) {
+    text = trimLeft(text);
+    return takeWhile(text, [](char c) { return !isBlank(c); });
+}
+
+} // namespace reckon

@@ -1,0 +1,34 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+find_package(rapidcheck REQUIRED)
+
+reckon_layer(test_support support PUBLIC reckon_workflows Qt6::Test)
+target_compile_options(reckon_test_support PRIVATE -O0)
+set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
+    "RECKON_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";RECKON_BIN_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
+
+# reckon_tests(DIR library...) links everything under DIR into one executable, test_DIR, since linking is slow.
+# Each NAME_test.cpp in it is a CTest test of its own. A main.cpp in DIR replaces the plain one.
+function(reckon_tests dir)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${dir}/*.cpp" "${dir}/*.h")
+    if(NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${dir}/main.cpp")
+        list(APPEND sources support/main.cpp)
+    endif()
+    add_executable(test_${dir} ${sources})
+    set_target_properties(test_${dir} PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+    target_compile_options(test_${dir} PRIVATE -O0)
+    target_link_libraries(test_${dir} PRIVATE reckon_test_support ${ARGN})
+    reckon_expose_headers(test_${dir} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/${dir}")
+    list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
+    foreach(source IN LISTS sources)
+        cmake_path(GET source STEM name)
+        add_test(NAME ${dir}/${name} COMMAND test_${dir} ${name})
+        set_tests_properties(${dir}/${name} PROPERTIES TIMEOUT 600)
+    endforeach()
+endfunction()
+
+reckon_tests(core rapidcheck)
+
+reckon_tests(importers PkgConfig::zstd ZLIB::ZLIB)
+
+reckon_tests(cli)
+add_dependencies(test_cli reckon)
