@@ -32,3 +32,8 @@ reckon_tests(importers PkgConfig::zstd ZLIB::ZLIB)
 
 reckon_tests(cli)
 add_dependencies(test_cli reckon)
+
+if(RECKON_BUILD_GUI)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg)
+    reckon_tests(gui reckon_gui Qt6::Svg)
+endif()

@@ -1,0 +1,49 @@
+#include "app/gui/theme/text.h"
+
+#include "core/report/escape.h"
+
+#include <QLabel>
+
+namespace reckon {
+
+QString displayText(std::string_view text) {
+    constexpr std::size_t longest = 2000;
+    if (text.size() <= longest)
+        return toQString(printable(text));
+    std::size_t cut = longest;
+    while (cut > 0 && (static_cast<unsigned char>(text[cut]) & 0xc0) == 0x80)
+        --cut;
+    return toQString(printable(text.substr(0, cut))) + QChar(0x2026);
+}
+
+QString plainToolTip(const QString& text) {
+    if (text.isEmpty())
+        return {};
+    // Broken here, because Qt wraps rich text far too narrowly and cannot break a mangled name at all.
+    constexpr qsizetype columns = 100;
+    QStringList lines;
+    for (QString line : text.split('\n')) {
+        while (line.size() > columns) {
+            qsizetype cut = line.lastIndexOf(' ', columns) + 1;
+            if (cut < columns / 2)
+                cut = line[columns].isLowSurrogate() ? columns - 1 : columns;
+            lines.append(line.left(cut));
+            line.remove(0, cut);
+        }
+        lines.append(line);
+    }
+    return "<p style='white-space:pre'>" + lines.join('\n').toHtmlEscaped() + "</p>";
+}
+
+QString withoutMnemonic(QString text) {
+    return text.replace('&', "&&");
+}
+
+QLabel* plainLabel(const QString& text, QWidget* parent) {
+    auto* label = new QLabel(parent);
+    label->setTextFormat(Qt::PlainText);
+    label->setText(text);
+    return label;
+}
+
+} // namespace reckon

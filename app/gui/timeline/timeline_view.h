@@ -1,0 +1,52 @@
+// The timeline with its toolbar. It knows nothing of the window: setters emit no selection signal, and each signal
+// reports what the user did.
+#pragma once
+
+#include "core/analysis/slice.h"
+
+#include <QWidget>
+
+namespace reckon {
+
+class TimelineView : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit TimelineView(QWidget* parent = nullptr);
+    ~TimelineView() override;
+
+    // The whole profile is drawn, and what the slice leaves out is faded. Its time range is shown as the measured
+    // range. A new profile keeps the zoom and the state of the tracks as far as they still apply. Null empties it.
+    void setSlice(std::shared_ptr<const Slice> slice);
+    // Marks every span of this name; noId for none.
+    void setSelectedName(NameId name);
+    void setSelectedSpan(std::optional<SpanRef> span);
+
+    // Fades the spans whose name and label do not contain this, in any case.
+    void setSearchText(const QString& text);
+    // Reveals the next (+1) or previous (-1) match in time, and emits spanSelected.
+    void stepToMatch(int direction);
+
+    // These scroll and zoom. They may be called before the view is shown or its profile is indexed.
+    void revealSpan(SpanRef span);
+    void revealRun(RunId run);
+    void setVisibleRange(TimeRange range);
+    TimeRange visibleRange() const;
+
+    // What is on screen, without the toolbar, for PNG and SVG export.
+    QSize pictureSize() const;
+    void renderTo(QPainter& painter);
+
+signals:
+    void spanSelected(reckon::SpanRef span);
+    // A click on nothing, or Escape.
+    void selectionCleared();
+    // A range was measured, or the measurement removed.
+    void timeRangeSelected(std::optional<reckon::TimeRange> range);
+    void runSelected(reckon::RunId run);
+    void visibleRangeChanged(reckon::TimeRange range);
+    // The input has no start times, and the user took the way out that the empty view offers.
+    void flameViewRequested();
+};
+
+} // namespace reckon
