@@ -1,0 +1,168 @@
+// Did my change help? Everything that differs between two sides, matched, ranked and judged.
+// All times and counts are per run, so the sides may differ in their number of runs.
+#pragma once
+
+#include "core/analysis/compare/estimate.h"
+#include "core/analysis/compare/overlap.h"
+#include "core/analysis/table.h"
+
+namespace reckon {
+
+// What one observation is. A call never is: calls of one run share its luck.
+enum class Unit : std::uint8_t { Repetition, Run };
+
+struct RunRef {
+    // An index into ComparisonSide::inputs.
+    std::uint32_t input = 0;
+    RunId run = noId;
+};
+
+struct RowRef {
+    std::uint32_t input = 0;
+    // An index into that input's table.
+    std::uint32_t row = 0;
+};
+
+struct MetricChange {
+    // A metric that is a plain sum is given per run here, and its label says so.
+    Metric metric;
+    Both<std::optional<long double>> value;
+    Both<bool> upperBound;
+
+    std::optional<double> ratio() const;
+    // Counted, so that any difference is real, as opposed to a rate or an average.
+    bool exact() const { return metric.rule != MetricRule::Ratio; }
+    // Known on both sides and different: at all if exact, or else by more than 2%.
+    bool moved() const;
+};
+
+// One side of a scope.
+struct ScopeSide {
+    std::string name;
+    // Parallel to the side's inputs; noId where an input lacks it.
+    std::vector<ScopeId> ids;
+    // The runs that count, in order.
+    std::vector<RunRef> runs;
+    std::size_t repetitions = 0;
+    std::int64_t iterations = 0;
+    std::int64_t timedIterations = 0;
+    // Set where times come from sampling.
+    std::optional<std::int64_t> samples;
+    std::size_t warmupRuns = 0;
+    // The run of median wall time: the one to show on a timeline.
+    std::optional<RunRef> typicalRun;
+
+    bool present() const { return !runs.empty(); }
+};
+
+struct ScopeChange {
+    std::string name;
+    Both<ScopeSide> sides;
+    Unit unit = Unit::Run;
+    // Of the wall time.
+    Estimate estimate;
+    // What the verdicts in this scope rest on, or why there are none.
+    std::string basis;
+    // Those that the source gives for the scope as a whole.
+    std::vector<MetricChange> metrics;
+
+    bool paired() const { return sides.base.present() && sides.next.present(); }
+};
+
+// Which of the two factors of a name's time moved.
+enum class Cause : std::uint8_t { None, Count, Cost, CountAndCost };
+
+// One name, or several that only match as a whole.
+struct Change {
+    // An index into Comparison::scopes.
+    std::size_t scope = 0;
+    Domain domain = Domain::Host;
+    // The new side's, if it has it.
+    std::string name;
+    std::string label;
+    // What each side calls it, and its rows there; empty on a side that lacks it.
+    Both<std::vector<std::string>> names;
+    Both<std::vector<RowRef>> rows;
+    // Paired on a looser identity than the most exact, so the work may not be quite the same.
+    bool looseMatch = false;
+
+    // Of the self time.
+    Estimate estimate;
+    Both<std::optional<double>> count;
+    Cause cause = Cause::None;
+    std::vector<MetricChange> metrics;
+
+    std::optional<double> costPerCall(Side side) const;
+};
+
+struct PartChange {
+    std::string name;
+    PartKind kind = PartKind::Named;
+    // Nothing where it is unknown; 0 on a side whose account has no such part.
+    Both<std::optional<double>> time;
+};
+
+struct AccountChange {
+    std::size_t scope = 0;
+    Domain domain = Domain::Host;
+    std::string device;
+    // Plain means, so that parts and unattributed time add up to what was measured.
+    Both<std::optional<double>> baseline;
+    Both<std::optional<double>> measured;
+    Both<std::optional<double>> unattributed;
+    std::vector<PartChange> parts;
+};
+
+struct ComparisonWarning {
+    // Its scope and run ids are not set: they would mean nothing without their input.
+    Warning warning;
+    std::string scope;
+    // Nothing for a warning about the comparison itself.
+    std::optional<Side> side;
+};
+
+struct Comparison {
+    ComparisonSides sides;
+    TableOptions options;
+    // Parallel to each side's inputs, and not filtered.
+    Both<std::vector<Table>> tables;
+
+    // One sentence.
+    std::string headline;
+    // Of the wall time of one run of each scope that both sides have.
+    Estimate overall;
+    std::string basis;
+
+    // Paired scopes first.
+    std::vector<ScopeChange> scopes;
+    // By time gained or lost, largest first.
+    std::vector<Change> changes;
+    std::vector<AccountChange> accounts;
+    // Empty unless one side is concurrent and the other is not.
+    std::vector<OverlapStudy> overlap;
+
+    // What to know before trusting the figures: unlike sides, damaged inputs, values set aside.
+    std::vector<ComparisonWarning> warnings;
+    // Those that only the base has, and those that only the new side has.
+    std::vector<ComparisonWarning> fixedWarnings;
+    std::vector<ComparisonWarning> newWarnings;
+
+    const Row& row(Side side, RowRef ref) const { return tables[side][ref.input].rows[ref.row]; }
+};
+
+// Throws Failure for an invalid filter. To swap sides, compare `comparison.sides.swapped()`.
+Comparison compare(ComparisonSides sides, const TableOptions& options = {});
+
+// What one unit measured.
+struct Sample {
+    // The run, or the first run of the repetition.
+    RunRef run;
+    double time = 0;
+    bool setAside = false;
+};
+
+// The values behind an estimate, in the order in which they ran: a name's self time, or a scope's wall time.
+std::vector<Sample> samplesOf(const Comparison& comparison, const Change& change, Side side);
+std::vector<Sample> samplesOf(const Comparison& comparison, const ScopeChange& scope, Side side);
+
+} // namespace reckon
