@@ -1,0 +1,54 @@
+// Cuts pieces of text into lines that end in LF, CRLF or a lone CR.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace reckon {
+
+enum class LineEnd : std::uint8_t {
+    Newline,
+    EndOfFile,
+    // The line is very long, and this is only a part of it.
+    More,
+};
+
+struct RawLine {
+    // Keeps the CR of a CRLF, so that byte offsets inside a document stay true.
+    std::string_view text;
+    LineEnd end = LineEnd::Newline;
+};
+
+class LineSplitter {
+public:
+    // Call next() until it gives nothing before adding another piece.
+    void add(std::string_view piece);
+    // The text is valid until the next call.
+    std::optional<RawLine> next();
+    // At the end of the file: the line that has no line end, if any.
+    std::optional<RawLine> last();
+    // Removes and returns what next() has not reached.
+    std::string_view takeRest();
+
+    // Of the line last given, from 1.
+    std::uint64_t number() const { return m_number; }
+
+private:
+    RawLine give(std::string_view text, LineEnd end, bool endsInLineFeed);
+
+    std::string_view m_rest;
+    // The next LF and CR, or the end of the piece; each byte is searched once.
+    const char* m_lineFeed = nullptr;
+    const char* m_return = nullptr;
+    std::string m_open;
+    std::string m_given;
+    std::uint64_t m_number = 0;
+    bool m_startsLine = true;
+    bool m_afterReturn = false;
+    bool m_inLongLine = false;
+    bool m_usesLineFeeds = false;
+};
+
+} // namespace reckon
