@@ -1,0 +1,107 @@
+"""Fixtures for the tests that run real runtimes and import their fresh output.
+
+Runtimes are installed once, at pinned versions, into a cache outside the checkout.
+"""
+
+import collections
+import fcntl
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="session")
+def reckon():
+    """The path of the built program."""
+    program = Path(os.environ.get("RECKON", CHECKOUT / "build/bin/reckon"))
+    assert program.exists(), f"{program} is not built; run ./dev test --runtimes"
+    return program
+
+
+@pytest.fixture(scope="session")
+def report(reckon):
+    """report(INPUT..., OPTION...) is the parsed output of `reckon report --format json`."""
+
+    def run(*arguments):
+        command = [reckon, "report", *arguments, "--format", "json"]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def runtime_cache():
+    """The folder for whatever should outlast the test run."""
+    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "reckon"
+    folder = Path(os.environ.get("RECKON_CACHE") or default) / "runtimes"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def cannot_install(reason):
+    """A developer may be offline or on a platform without packages. CI has no such excuse."""
+    if os.environ.get("CI", "").lower() in ("true", "1", "on"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def installed(cache, name, packages, commands):
+    """The folder that `commands(folder)` fills, made again when the pinned packages change."""
+    pins = hashlib.sha256("\n".join([sys.version, *sorted(packages)]).encode()).hexdigest()[:12]
+    folder = cache / f"{name}-{pins}"
+    with (cache / f"{folder.name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "complete").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            for command in commands(folder):
+                done = subprocess.run(command, capture_output=True, text=True, check=False)
+                if done.returncode != 0:
+                    cannot_install(f"{name} could not be installed: {(done.stderr or done.stdout).strip()[-400:]}")
+            (folder / "complete").touch()
+    return folder
+
+
+@pytest.fixture(scope="session")
+def python_env(runtime_cache):
+    """python_env("taichi", ["taichi==1.7.4"]) is the interpreter of a virtual environment with those packages."""
+
+    def make(name, packages):
+        def commands(folder):
+            yield [sys.executable, "-m", "venv", folder]
+            yield [folder / "bin/pip", "install", "--quiet", "--disable-pip-version-check", *packages]
+
+        return installed(runtime_cache, name, packages, commands) / "bin/python"
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def conda_env(runtime_cache):
+    """conda_env("mesa", ["mesa-lavapipe=26.2.3"]) is the prefix of an environment with those conda-forge packages."""
+
+    def make(name, packages):
+        def commands(folder):
+            if not shutil.which("micromamba"):
+                pytest.skip(f"{name} comes from conda-forge, and micromamba is not on PATH")
+            yield ["micromamba", "create", "-qy", "-p", folder, "--override-channels", "-c", "conda-forge", *packages]
+
+        return installed(runtime_cache, name, packages, commands)
+
+    return make
+
+
+def pytest_terminal_summary(terminalreporter):
+    reasons = collections.Counter(skip.longrepr[2] for skip in terminalreporter.stats.get("skipped", []))
+    terminalreporter.write_line(f"runtime tests skipped: {reasons.total()}")
+    for reason, count in reasons.most_common():
+        terminalreporter.write_line(f"  {count} x {reason.removeprefix('Skipped: ')}")
