@@ -21,6 +21,17 @@ bool opensValue(std::string_view text) {
     return next.empty() || isOneOf(next[0], text[0] == '{' ? "\"}" : "{],");
 }
 
+// A document may follow a label on its line.
+std::size_t findDocument(std::string_view text) {
+    if (opensValue(text))
+        return 0;
+    const std::size_t brace = text.find('{');
+    if (brace == std::string_view::npos || !opensValue(text.substr(brace)) || text.substr(brace).starts_with("{}"))
+        return std::string_view::npos;
+    const std::string_view before = trimRight(text.substr(0, brace));
+    return before.ends_with('[') ? before.size() - 1 : brace;
+}
+
 bool isListOfScalars(std::string_view text) {
     while (true) {
         takeWhile(text, [](char c) { return isOneOf(c, " \t\r,[]}"); });
@@ -53,15 +64,29 @@ bool DocumentFinder::take(const RawLine& line, std::uint64_t number) {
     m_line = number;
     if (m_open && !continuesWith(text))
         close();
-    if (!m_open && !opensValue(text))
-        return false;
-
-    const bool json = !m_open || looksLikeJson(text);
-    if (json || m_at.inString || m_at.last == ':')
+    if (!m_open) {
+        const std::size_t start = findDocument(text);
+        if (start == std::string_view::npos)
+            return false;
+        consumeText({text.substr(start), line.end});
+        return !isRefused() && (start == 0 || m_importer || line.end == LineEnd::More);
+    }
+    if (looksLikeJson(text)) {
         consumeText(line);
+        // Among other output, a line that merely starts with a quote or a bracket may well be a log's.
+        return !isRefused() && (m_at.otherLines == 0 || contains(text, "\":") || line.end == LineEnd::More);
+    }
+    if (m_at.inString || m_at.last == ':')
+        consumeText({line.text, LineEnd::Newline});
     else
         m_at.interrupted = true;
-    return json;
+    // A brace in a program's output must not keep a document open for good.
+    constexpr int patience = 1000;
+    if (++m_at.otherLines == patience)
+        flush();
+    if (isRefused())
+        close();
+    return false;
 }
 
 void DocumentFinder::takeMore(const RawLine& part) {

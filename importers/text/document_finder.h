@@ -31,6 +31,7 @@ public:
     void feedDirectly(std::string_view text);
 
 private:
+    bool isRefused() const { return m_offered && !m_importer; }
     bool continuesWith(std::string_view text) const;
     void consumeText(const RawLine& line);
     std::size_t scan(std::string_view text);
@@ -48,7 +49,8 @@ private:
         bool holdsList = false;
         // Other output came since its last line.
         bool interrupted = false;
-        int linesInString = 0;
+        std::int64_t otherLines = 0;
+        std::int64_t linesInString = 0;
     };
 
     Opener m_opener;

@@ -14,59 +14,55 @@ constexpr std::size_t mostCauses = 50;
 
 } // namespace
 
-class ImportLedger::Context final : public ImportContext {
-public:
-    Context(ImportLedger& ledger, std::string rank)
-        : m_ledger(ledger)
-        , m_index(ledger.m_contexts.size())
-        , m_rank(std::move(rank)) {}
-
-    ProfileSink& sink() override { return m_ledger.m_sink; }
-    const std::string& path() const override { return m_ledger.m_files.back().path; }
-
-    SourceId source(std::string_view format) override {
-        if (m_file != m_ledger.m_files.size()) {
-            m_file = m_ledger.m_files.size();
-            m_sources.clear();
-        }
-        for (const auto& [known, id] : m_sources) {
-            if (known == format)
-                return id;
-        }
-        Source source{path(), std::string(format)};
-        if (!m_rank.empty())
-            source.properties.push_back({"rank", m_rank});
-        m_ledger.m_files.back().claims.try_emplace(m_index);
-        return m_sources.emplace_back(format, sink().addSource(std::move(source))).second;
+SourceId ImportLedger::Context::source(std::string_view format) {
+    if (m_file != m_ledger.m_files.size()) {
+        m_file = m_ledger.m_files.size();
+        m_sources.clear();
     }
-
-    void damaged(std::string_view code, std::string place, std::string_view cause) override {
-        m_ledger.damaged(code, std::move(place), cause);
+    for (const auto& [known, id] : m_sources) {
+        if (known == format)
+            return id;
     }
-
-    void nothingToShow(std::string_view advice) override { m_ledger.m_files.back().claims[m_index] = advice; }
-
-private:
-    ImportLedger& m_ledger;
-    std::size_t m_index;
-    std::string m_rank;
-    // The file that the sources belong to, from 1.
-    std::size_t m_file = 0;
-    std::vector<std::pair<std::string, SourceId>> m_sources;
-};
-
-ImportLedger::ImportLedger(ProfileSink& sink, std::span<const Format> formats)
-    : m_sink(sink)
-    , m_formats(formats) {}
-
-ImportLedger::~ImportLedger() = default;
-
-void ImportLedger::beginFile(const std::string& path) {
-    m_files.push_back({.path = path});
+    Source source{path(), std::string(format)};
+    if (!m_stream.empty())
+        source.properties.push_back({"stream", std::string(m_stream)});
+    m_ledger.m_files.back().claims.try_emplace(m_index);
+    return m_sources.emplace_back(format, sink().addSource(std::move(source))).second;
 }
 
-ImportContext& ImportLedger::addContext(const std::string& rank) {
-    return *m_contexts.emplace_back(std::make_unique<Context>(*this, rank));
+void ImportLedger::Context::damaged(std::string_view code, std::string place, std::string_view cause) {
+    m_ledger.damaged(code, std::move(place), cause);
+}
+
+void ImportLedger::Context::nothingToShow(std::string_view advice) {
+    m_ledger.m_files.back().claims[m_index] = advice;
+}
+
+bool ImportLedger::beginFile(const std::string& path, std::string_view head, bool hasMore) {
+    const auto [known, isNew] = m_fileHeads.try_emplace(std::hash<std::string_view>{}(head), m_files.size());
+    if (!isNew && !hasMore && !m_files[known->second].claims.empty()) {
+        const std::string& original = m_files[known->second].path;
+        warn({.path = path}, "duplicate-input", "left out, because it has the same contents as " + original);
+        return false;
+    }
+    m_files.push_back({.path = path});
+    m_documentHeads.clear();
+    if (!isNew)
+        doubt("duplicate-input", "starts exactly as " + m_files[known->second].path
+                                     + " does; if one is a copy of the other, totals count its records twice");
+    return true;
+}
+
+void ImportLedger::noteDocument(std::string_view stream, std::string_view head, const std::string& place) {
+    const std::hash<std::string_view> hash;
+    const auto [known, isNew] = m_documentHeads.try_emplace(hash(head) ^ hash(stream), place);
+    if (!isNew)
+        doubt("duplicate-input", place + ": this document starts exactly as the one at " + known->second
+                                     + " does; if it is a copy, totals may count its records twice");
+}
+
+void ImportLedger::doubt(std::string_view code, std::string message) {
+    m_files.back().doubts.try_emplace(std::string(code), std::move(message));
 }
 
 void ImportLedger::damaged(std::string_view code, std::string place, std::string_view cause) {
@@ -94,6 +90,8 @@ void ImportLedger::warn(const File& file, std::string_view code, const std::stri
 void ImportLedger::warnOfDamage(const File& file) {
     if (!file.earlyEnd.empty())
         warn(file, "truncated", file.earlyEnd + "; only what came before it was read");
+    for (const auto& [code, message] : file.doubts)
+        warn(file, code, message);
     for (const auto& [key, damage] : file.damage) {
         std::string places;
         for (const std::string& place : damage.places)

@@ -160,17 +160,6 @@ TextDecoder::TextDecoder(std::string_view first, ByteSource& rest)
 
 void TextDecoder::detectEncoding() {
     constexpr std::size_t sampleBytes = 512;
-    if (m_first.size() < sampleBytes) {
-        m_head = m_first;
-        while (m_head.size() < sampleBytes) {
-            const std::string_view piece = m_source.read();
-            if (piece.empty())
-                break;
-            m_head += piece;
-        }
-        m_first = m_head;
-    }
-
     // Text that is mostly ASCII has a zero in every other byte.
     const std::string_view sample = m_first.substr(0, sampleBytes);
     std::size_t little = 0;

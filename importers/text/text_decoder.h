@@ -11,13 +11,13 @@ inline constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 
 class TextDecoder {
 public:
-    // `first` has been taken from `rest` already.
+    // `first` has been taken from `rest` already, and shows the encoding: 512 bytes, if there are as many.
     TextDecoder(std::string_view first, ByteSource& rest);
 
     // The next piece, cut between two characters and valid until the next call; empty at the end.
     std::string_view next();
 
-    std::uint64_t bytesRead() const { return m_bytesRead; }
+    bool isUtf16() const { return m_encoding != Encoding::Utf8; }
     // So much was not text that this is no text file.
     bool looksBinary() const { return m_bytesDropped * 8 > m_bytesRead; }
 
@@ -36,7 +36,6 @@ private:
     std::uint64_t m_bytesRead = 0;
     std::uint64_t m_bytesDropped = 0;
     std::uint64_t m_nulBytes = 0;
-    std::string m_head;
     // Bytes of a UTF-16 character, and of a UTF-8 character or an escape, that the next piece completes.
     std::string m_openUnit;
     std::string m_openSequence;

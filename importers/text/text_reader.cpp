@@ -1,8 +1,10 @@
 #include "importers/text/text_reader.h"
 
-#include "importers/text/document_finder.h"
-#include "importers/text/import_ledger.h"
+#include "importers/text/line_repair.h"
+#include "importers/text/log_prefix.h"
+#include "importers/text/powershell_filter.h"
 #include "importers/text/scan.h"
+#include "importers/text/stream_set.h"
 #include "importers/text/text_decoder.h"
 
 #include "core/model/limits.h"
@@ -15,6 +17,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
+// This much of each file is read ahead, to find its encoding and to notice a copy of an earlier file.
+constexpr std::size_t headBytes = std::size_t{1} << 20;
 // A file that starts with a document and is still inside it after this much is taken to be nothing else.
 constexpr std::uint64_t plainDocumentBytes = std::uint64_t{2} << 20;
 
@@ -39,66 +43,21 @@ std::string_view describeBinary(std::string_view head) {
     return {};
 }
 
-// The importers of one rank.
-class Lane {
-public:
-    Lane(ImportLedger& ledger, std::span<const Format> formats, std::string rank)
-        : m_ledger(ledger)
-        , m_formats(formats)
-        , m_rank(std::move(rank))
-        , m_documents([this](std::string_view head, std::uint64_t line) { return openDocument(head, line); }) {
-        for (const Format& format : formats) {
-            if (format.makeLogImporter != nullptr)
-                m_logs.push_back(format.makeLogImporter(ledger.addContext(m_rank)));
-        }
-    }
-
-    DocumentFinder& documents() { return m_documents; }
-
-    void line(const Line& line) {
-        for (const auto& log : m_logs)
-            log->line(line);
-    }
-
-    void endFile() {
-        m_documents.close();
-        for (const auto& log : m_logs)
-            log->endFile();
-    }
-
-    void finish() {
-        for (const auto& log : m_logs)
-            log->finish();
-    }
-
-private:
-    std::unique_ptr<DocumentImporter> openDocument(std::string_view head, std::uint64_t line) {
-        for (const Format& format : m_formats) {
-            if (format.recognizesDocument != nullptr && format.recognizesDocument(head))
-                return format.makeDocumentImporter(m_ledger.addContext(m_rank));
-        }
-        m_ledger.describeContents(Line{.number = line}.place(), "this JSON is of no format that Reckon knows");
-        return nullptr;
-    }
-
-    ImportLedger& m_ledger;
-    std::span<const Format> m_formats;
-    std::string m_rank;
-    DocumentFinder m_documents;
-    std::vector<std::unique_ptr<LogImporter>> m_logs;
-};
-
 // Takes one file from text to lines and documents.
 class FileReader {
 public:
-    FileReader(ImportLedger& ledger, Lane& lane)
+    FileReader(ImportLedger& ledger, StreamSet& streams, std::string_view head, ByteSource& rest)
         : m_ledger(ledger)
-        , m_lane(lane) {}
+        , m_streams(streams)
+        , m_decoder(head, rest)
+        , m_powerShell(m_decoder.isUtf16(), [this](const Line& line) {
+            startLine({line.text, line.terminated ? LineEnd::Newline : LineEnd::EndOfFile}, line.number);
+        }) {}
 
-    void read(TextDecoder& decoder) {
-        for (std::string_view piece = decoder.next(); !piece.empty(); piece = decoder.next()) {
+    void read() {
+        for (std::string_view piece = m_decoder.next(); !piece.empty(); piece = m_decoder.next()) {
             if (m_plainDocument) {
-                m_lane.documents().feedDirectly(piece);
+                m_stream->documents().feedDirectly(piece);
                 continue;
             }
             m_splitter.add(piece);
@@ -107,57 +66,108 @@ public:
         }
         if (const auto line = m_splitter.last(); line && !m_plainDocument)
             route(*line);
-        if (decoder.looksBinary())
-            m_ledger.describeContents("", "is binary data, not a profile");
-        else if (!m_sawText && !m_sawDocument)
-            m_ledger.describeContents("", "is empty");
+        m_powerShell.flush();
+        for (const auto& stream : m_streams.all()) {
+            m_stream = stream.get();
+            if (!stream->openLine().empty())
+                logLine({{}, LineEnd::EndOfFile});
+            stream->endFile();
+        }
+        reportFindings();
     }
 
     // Empty inside a document, whose importer knows the place better.
-    std::string place() const { return m_lane.documents().isOpen() ? "" : Line{.number = m_splitter.number()}.place(); }
+    std::string place() const { return m_stream == nullptr || m_stream->documents().isOpen() ? "" : placeOf(m_number); }
 
 private:
-    enum class Part : std::uint8_t { First, OfDocument, OfLog };
+    static std::string placeOf(std::uint64_t line) { return Line{.number = line}.place(); }
 
-    void route(RawLine line) {
-        DocumentFinder& documents = m_lane.documents();
-        if (m_part == Part::OfDocument)
-            documents.takeMore(line);
-        else if (m_part == Part::First)
-            m_part = documents.take(line, m_splitter.number()) ? Part::OfDocument : Part::OfLog;
-
-        if (m_part == Part::OfLog) {
+    void route(const RawLine& line) {
+        bool held = false;
+        if (m_inLongLine && m_inDocument) {
+            m_stream->documents().takeMore(line);
+        } else if (m_inLongLine) {
             logLine(line);
+        } else if (line.end == LineEnd::More) {
+            m_powerShell.flush();
+            startLine(line, m_splitter.number());
+        } else if (m_powerShell.wants(line.text)) {
+            m_powerShell.add({line.text, m_splitter.number(), line.end == LineEnd::Newline});
+            held = true;
         } else {
-            m_sawDocument = true;
-            if (!m_sawText && documents.bytesFed() > plainDocumentBytes) {
-                m_plainDocument = true;
-                documents.feedDirectly(m_splitter.takeRest());
-            }
+            startLine(line, m_splitter.number());
         }
-        if (line.end != LineEnd::More)
-            m_part = Part::First;
+        m_inLongLine = line.end == LineEnd::More;
+
+        if (m_inDocument && !held && !m_sawText && m_stream->documents().bytesFed() > plainDocumentBytes) {
+            m_plainDocument = true;
+            m_stream->documents().feedDirectly(m_splitter.takeRest());
+        }
+    }
+
+    void startLine(RawLine line, std::uint64_t number) {
+        m_number = number;
+        if (trimLeft(line.text).starts_with(noBreakSpace))
+            line.text = m_repair.withPlainSpaces(line.text);
+        UnprefixedLine part = m_prefixes.strip(line.text);
+        m_sawText = m_sawText || part.text.size() != line.text.size();
+        for (; !part.remainder.empty(); part = m_prefixes.strip(part.remainder)) {
+            m_stream = &m_streams[part.stream];
+            logLine({part.text, LineEnd::More});
+        }
+        m_stream = &m_streams[part.stream];
+        line.text = part.text;
+        std::string joined;
+        if (!m_stream->openLine().empty()) {
+            joined.swap(m_stream->openLine());
+            line.text = joined += line.text;
+        }
+        m_inDocument = m_stream->documents().take(line, number);
+        m_sawDocument = m_sawDocument || m_inDocument;
+        if (!m_inDocument)
+            logLine(line);
     }
 
     void logLine(RawLine line) {
-        if (m_longLine.size() + line.text.size() > limits::recordBytes + (line.text.ends_with('\r') ? 1 : 0))
-            throw Failure(Error{"", Line{.number = m_splitter.number()}.place(),
-                                "the line is longer than the limit of 16 MiB for one log line"});
-        if (line.end == LineEnd::More || !m_longLine.empty())
-            line.text = m_longLine += line.text;
+        std::string& open = m_stream->openLine();
+        if (open.size() + line.text.size() > limits::recordBytes + (line.text.ends_with('\r') ? 1 : 0))
+            throw Failure(Error{"", placeOf(m_number), "the line is longer than the limit of 16 MiB for one log line"});
+        if (line.end == LineEnd::More || !open.empty())
+            line.text = open += line.text;
         if (line.end == LineEnd::More)
             return;
-        const std::string_view text = trimRight(line.text);
+        const std::string_view text = trimRight(m_repair.withPlainSpaces(line.text));
         m_sawText = m_sawText || !text.empty();
-        m_lane.line({text, m_splitter.number(), line.end == LineEnd::Newline});
-        m_longLine.clear();
+        m_stream->line({m_repair.withDecimalPoints(text, m_number), m_number, line.end == LineEnd::Newline});
+        open.clear();
+    }
+
+    void reportFindings() {
+        if (m_decoder.looksBinary())
+            m_ledger.describeContents("", "is binary data, not a profile");
+        else if (!m_sawText && !m_sawDocument)
+            m_ledger.describeContents("", "is empty");
+        if (const std::uint64_t line = m_powerShell.firstGuess())
+            m_ledger.doubt("wrapped-lines", placeOf(line) + ": PowerShell wrapped long lines, and here a break cannot "
+                                                + "be told from a line end for sure; redirect through cmd /c instead");
+        if (const std::uint64_t line = m_repair.doubtfulComma())
+            m_ledger.doubt("decimal-comma", placeOf(line) + ": the comma in a time was read as a decimal comma, "
+                                                + "though it could separate thousands; run the program with LC_ALL=C");
     }
 
     ImportLedger& m_ledger;
-    Lane& m_lane;
+    StreamSet& m_streams;
+    TextDecoder m_decoder;
     LineSplitter m_splitter;
-    Part m_part = Part::First;
-    std::string m_longLine;
+    PowerShellFilter m_powerShell;
+    PrefixStripper m_prefixes;
+    LineRepair m_repair;
+    // Of the line in hand.
+    Stream* m_stream = nullptr;
+    std::uint64_t m_number = 0;
+    bool m_inDocument = false;
+    bool m_inLongLine = false;
+    // Anything but documents.
     bool m_sawText = false;
     bool m_sawDocument = false;
     bool m_plainDocument = false;
@@ -168,11 +178,10 @@ private:
 struct TextReader::State {
     State(ProfileSink& sink, std::span<const Format> formats)
         : ledger(sink, formats)
-        , lane(ledger, formats, "") {}
+        , streams(ledger, formats) {}
 
     ImportLedger ledger;
-    Lane lane;
-    bool readAny = false;
+    StreamSet streams;
 };
 
 TextReader::TextReader(ProfileSink& sink, std::span<const Format> formats)
@@ -181,18 +190,23 @@ TextReader::TextReader(ProfileSink& sink, std::span<const Format> formats)
 TextReader::~TextReader() = default;
 
 void TextReader::read(const std::string& path, std::string_view first, ByteSource& rest) {
+    std::string head(first);
+    bool hasMore = true;
+    while (hasMore && head.size() < headBytes) {
+        const std::string_view piece = rest.read();
+        head += piece;
+        hasMore = !piece.empty();
+    }
     ImportLedger& ledger = m_state->ledger;
-    ledger.beginFile(path);
-    m_state->readAny = true;
-    if (const std::string_view description = describeBinary(first); !description.empty()) {
+    if (!ledger.beginFile(path, std::string_view(head).substr(0, headBytes), hasMore))
+        return;
+    if (const std::string_view description = describeBinary(head); !description.empty()) {
         ledger.describeContents("", std::string(description));
         return;
     }
-    FileReader reader(ledger, m_state->lane);
+    FileReader reader(ledger, m_state->streams, head, rest);
     try {
-        TextDecoder decoder(first, rest);
-        reader.read(decoder);
-        m_state->lane.endFile();
+        reader.read();
     } catch (const Failure& failure) {
         Error error = failure.error();
         if (error.path.empty() && error.place.empty())
@@ -205,8 +219,8 @@ void TextReader::read(const std::string& path, std::string_view first, ByteSourc
 }
 
 std::vector<TextReader::EmptyFile> TextReader::finish() {
-    if (m_state->readAny)
-        m_state->lane.finish();
+    for (const auto& stream : m_state->streams.all())
+        stream->finish();
     return m_state->ledger.finish();
 }
 

@@ -1,0 +1,69 @@
+// The importers of a load. Each program that shares a log (an MPI rank, a container, a test) is a stream with
+// importers of its own, so that lines which take turns are not mixed up.
+#pragma once
+
+#include "importers/text/document_finder.h"
+#include "importers/text/import_ledger.h"
+
+namespace reckon {
+
+class Stream {
+public:
+    Stream(ImportLedger& ledger, std::span<const Format> formats, std::string name);
+    Stream(const Stream&) = delete;
+    Stream& operator=(const Stream&) = delete;
+
+    const std::string& name() const { return m_name; }
+    DocumentFinder& documents() { return m_documents; }
+    // The start of a line whose rest is still to come.
+    std::string& openLine() { return m_openLine; }
+
+    void line(const Line& line) {
+        for (const auto& log : m_logs)
+            log->line(line);
+    }
+    void endFile();
+    void finish();
+    // No importer has found anything in it.
+    bool isIdle() const;
+
+private:
+    std::unique_ptr<DocumentImporter> openDocument(std::string_view head, std::uint64_t line);
+    ImportContext& addContext();
+
+    ImportLedger& m_ledger;
+    std::span<const Format> m_formats;
+    std::string m_name;
+    std::string m_openLine;
+    // Before the importers, which refer to them.
+    std::vector<std::unique_ptr<ImportLedger::Context>> m_contexts;
+    DocumentFinder m_documents;
+    std::vector<std::unique_ptr<LogImporter>> m_logs;
+};
+
+class StreamSet {
+public:
+    StreamSet(ImportLedger& ledger, std::span<const Format> formats)
+        : m_ledger(ledger)
+        , m_formats(formats) {}
+
+    // The reference lasts until the next call.
+    Stream& operator[](std::string_view name) {
+        return m_current != nullptr && m_current->name() == name ? *m_current : select(name);
+    }
+    // In order of first appearance.
+    const std::vector<std::unique_ptr<Stream>>& all() const { return m_streams; }
+
+private:
+    Stream& select(std::string_view name);
+    void dropIdleStreams();
+
+    ImportLedger& m_ledger;
+    std::span<const Format> m_formats;
+    std::vector<std::unique_ptr<Stream>> m_streams;
+    std::map<std::string_view, Stream*> m_byName;
+    Stream* m_current = nullptr;
+    std::size_t m_crowded = 2048;
+};
+
+} // namespace reckon
