@@ -3,17 +3,21 @@
 
 #include "core/analysis/account.h"
 
+#include <array>
 #include <memory>
 
 namespace reckon {
 
 struct RunSummary {
     std::vector<Account> accounts;
-    // Of one iteration, from the first account that knows it.
+    // Of one iteration, from the first account.
     std::optional<double> wall;
     // Empty for a run in steady state.
     std::string warmupReason;
+    // Whether the run has any spans or tallies in each domain.
+    std::array<bool, 2> recorded{};
 
+    bool hasRecords(Domain domain) const { return recorded[static_cast<std::size_t>(domain)]; }
     bool warmup() const { return !warmupReason.empty(); }
 };
 

@@ -23,6 +23,9 @@ struct ClockMapping {
     std::int64_t errorBound = 0;
 
     std::int64_t toAxis(std::int64_t own) const;
+    // Undoes toAxis() for any value that it can give.
+    std::int64_t toOwn(std::int64_t axis) const;
+    bool isIdentity() const { return rate == 1 && ownOrigin == axisOrigin; }
 };
 
 // Weighted least squares, or nothing without pairs. The rate stays `nominalRate` unless the pairs are far enough

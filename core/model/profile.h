@@ -24,7 +24,7 @@ struct SpanColumns {
     std::vector<RunId> run;
     std::vector<ArgumentsRef> arguments;
     std::vector<std::uint8_t> level;
-    // The start on the track's own clock, in nanoseconds, before it was placed on the common axis.
+    // The start in nanoseconds on the track's own clock, where that runs at another rate than the common axis.
     std::vector<Nanos> ownStart;
     // The run of every span while `run` is empty.
     RunId commonRun = noId;
@@ -34,6 +34,13 @@ struct SpanColumns {
     RunId runOf(std::size_t span) const { return run.empty() ? commonRun : run[span]; }
     ArgumentsRef argumentsOf(std::size_t span) const { return arguments.empty() ? noId : arguments[span]; }
     bool has(std::size_t span, std::uint8_t flag) const { return (flags[span] & flag) != 0; }
+    // The nearest ancestor that counts in statistics, or noId.
+    std::uint32_t measuredParent(std::size_t span) const {
+        std::uint32_t outer = parent[span];
+        while (outer != noId && has(outer, flag::unmeasured))
+            outer = parent[outer];
+        return outer;
+    }
     std::size_t memoryBytes() const;
 };
 

@@ -1,0 +1,332 @@
+#include "core/analysis/account.h"
+
+#include "core/analysis/segments.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+namespace reckon {
+namespace {
+
+// An envelope's parts are stages that a person named, so there the limit only guards against a flood.
+constexpr std::size_t maxParts = 16;
+constexpr std::size_t maxEnvelopeParts = 256;
+
+constexpr std::uint32_t kernelKey = 0;
+constexpr std::uint32_t copyKey = 1;
+
+// Times by key, in the order in which the keys first appear.
+class PartTotals {
+public:
+    void add(std::uint32_t key, std::optional<Nanos> time) {
+        const auto [entry, isNew] = m_indices.try_emplace(key, m_totals.size());
+        if (isNew)
+            m_totals.emplace_back(key, std::nullopt);
+        std::optional<Nanos>& total = m_totals[entry->second].second;
+        if (time)
+            total = saturatingAdd(total.value_or(0), *time);
+    }
+
+    // Adds the part of each segment that lies in `window`, and returns their plain sum.
+    Nanos addSegments(const std::vector<Segment>& segments, TimeRange window) {
+        Nanos plainSum = 0;
+        auto segment = std::ranges::upper_bound(segments, window.start, {}, &Segment::end);
+        for (; segment != segments.end() && segment->start < window.end; ++segment) {
+            const Nanos length = std::min(segment->end, window.end) - std::max(segment->start, window.start);
+            add(segment->key, length);
+            Nanos stacked = 0;
+            plainSum = saturatingAdd(plainSum, __builtin_mul_overflow(length, segment->depth, &stacked) ? maxTime : stacked);
+        }
+        return plainSum;
+    }
+
+    std::optional<Nanos> timeOf(std::uint32_t key) const {
+        const auto entry = m_indices.find(key);
+        return entry == m_indices.end() ? std::nullopt : m_totals[entry->second].second;
+    }
+
+    // The keys are names. Beyond `limit` of them, the smallest share one part.
+    std::vector<AccountPart> namedParts(const NameTable& names, std::size_t limit) const {
+        std::vector<std::size_t> order;
+        for (std::size_t index = 0; index < m_totals.size(); ++index) {
+            if (m_totals[index].first != Segment::severalKeys)
+                order.push_back(index);
+        }
+        std::optional<Nanos> other;
+        if (order.size() > limit) {
+            std::ranges::stable_sort(order, std::greater<>(), [this](std::size_t i) { return m_totals[i].second; });
+            for (; order.size() >= limit; order.pop_back())
+                other = saturatingAdd(other.value_or(0), m_totals[order.back()].second.value_or(0));
+            std::ranges::sort(order);
+        }
+        std::vector<AccountPart> parts;
+        parts.reserve(order.size());
+        for (const std::size_t index : order)
+            parts.push_back({std::string(names[m_totals[index].first]), m_totals[index].second});
+        if (other)
+            parts.push_back({"other", other, PartKind::Other});
+        if (const std::optional<Nanos> overlap = timeOf(Segment::severalKeys))
+            parts.push_back({"overlap", overlap, PartKind::Overlap});
+        return parts;
+    }
+
+private:
+    std::unordered_map<std::uint32_t, std::size_t> m_indices;
+    std::vector<std::pair<std::uint32_t, std::optional<Nanos>>> m_totals;
+};
+
+// What one domain of one run holds for its account.
+struct Evidence {
+    const AccountPlan* plan = nullptr;
+    const TallySnapshot* snapshot = nullptr;
+    SpanRef envelope;
+    std::vector<KeyedInterval> intervals;
+};
+
+class Reconciler {
+public:
+    explicit Reconciler(const Profile& profile)
+        : m_profile(profile)
+        , m_evidence(profile.runs.size()) {
+        for (RunId run = 0; run < profile.runs.size(); ++run) {
+            for (const AccountPlan& plan : profile.runs[run].accounts)
+                evidence(run, plan.domain).plan = &plan;
+        }
+        for (const TallySnapshot& snapshot : profile.snapshots)
+            evidence(snapshot.run, snapshot.domain).snapshot = &snapshot;
+        for (TrackId track = 0; track < profile.tracks.size(); ++track)
+            findEnvelopes(track);
+        for (TrackId track = 0; track < profile.tracks.size(); ++track)
+            findParts(track);
+    }
+
+    std::vector<Account> accountsOf(RunId run) {
+        std::vector<Account> accounts;
+        for (const Domain domain : {Domain::Host, Domain::Device}) {
+            Evidence found = std::move(evidence(run, domain));
+            if (found.plan == nullptr)
+                continue;
+            Account account{.domain = domain, .baseline = found.plan->baseline, .measured = found.plan->measured};
+            if (isDeviceWindow(*found.plan)) {
+                addDeviceAccounts(accounts, account, run);
+                continue;
+            }
+            if (found.plan->basis == AccountBasis::Tallies)
+                fillFromCategories(account, found.snapshot);
+            else if (const std::uint32_t envelope = envelopeTally(found); envelope != noId)
+                fillFromTallyEnvelope(account, found.snapshot->tallies, envelope);
+            else
+                fillFromSpans(account, found, run);
+            accounts.push_back(std::move(account));
+        }
+        return accounts;
+    }
+
+private:
+    static bool isDeviceWindow(const AccountPlan& plan) {
+        return plan.basis == AccountBasis::Window && plan.domain == Domain::Device;
+    }
+
+    static std::uint32_t envelopeTally(const Evidence& found) {
+        for (std::uint32_t index = 0; found.snapshot != nullptr && index < found.snapshot->tallies.size(); ++index) {
+            if ((found.snapshot->tallies[index].flags & flag::envelope) != 0)
+                return index;
+        }
+        return noId;
+    }
+
+    Evidence& evidence(RunId run, Domain domain) { return m_evidence[run][static_cast<std::size_t>(domain)]; }
+
+    std::optional<TimeRange> windowOf(RunId id) const {
+        const Run& run = m_profile.runs[id];
+        return run.start && run.end && *run.end >= *run.start ? std::optional(TimeRange{*run.start, *run.end})
+                                                              : std::nullopt;
+    }
+
+    void findEnvelopes(TrackId track) {
+        const SpanColumns& spans = m_profile.tracks[track].spans;
+        for (std::uint32_t span = 0; span < spans.size(); ++span) {
+            if (!spans.has(span, flag::envelope) || spans.runOf(span) == noId)
+                continue;
+            SpanRef& envelope = evidence(spans.runOf(span), m_profile.trackInfos[track].domain).envelope;
+            if (envelope.track == noId)
+                envelope = {track, span};
+        }
+    }
+
+    // A span around nearly all of a run, such as `main`, explains nothing: its children are the parts.
+    bool wrapsRun(const SpanColumns& spans, std::uint32_t span) const {
+        const std::optional<TimeRange> window = windowOf(spans.runOf(span));
+        const bool onlyWraps = spans.kind[span] == SpanKind::Annotation || spans.self[span] < spans.duration[span] / 2;
+        return spans.has(span, flag::envelope)
+            || (window && onlyWraps && spans.duration[span] >= window->length() - window->length() / 10);
+    }
+
+    static bool isEnvelopePart(const Evidence& found, TrackId track, const SpanColumns& spans, std::uint32_t span) {
+        const std::uint32_t parent = spans.parent[span];
+        if (found.envelope.track != track)
+            return found.envelope.track == noId && (parent == noId || spans.runOf(parent) != spans.runOf(span));
+        return parent == found.envelope.index && (spans.level.empty() || spans.level[span] == spans.level[parent] + 1);
+    }
+
+    void findParts(TrackId track) {
+        const SpanColumns& spans = m_profile.tracks[track].spans;
+        const TrackInfo& info = m_profile.trackInfos[track];
+        std::vector<bool> wraps(spans.size());
+        for (std::uint32_t span = 0; span < spans.size(); ++span) {
+            const RunId run = spans.runOf(span);
+            if (run == noId || spans.has(span, flag::unmeasured))
+                continue;
+            Evidence& found = evidence(run, info.domain);
+            if (found.plan == nullptr || found.plan->basis == AccountBasis::Tallies)
+                continue;
+            bool isPart = false;
+            if (isDeviceWindow(*found.plan)) {
+                m_devicesOfSource[m_profile.runs[run].source].try_emplace(info.process);
+                return;
+            }
+            if (found.plan->basis == AccountBasis::Envelope) {
+                isPart = isEnvelopePart(found, track, spans, span);
+            } else if (const auto parent = spans.measuredParent(span);
+                       parent == noId || wraps[parent] || spans.runOf(parent) != run) {
+                wraps[span] = wrapsRun(spans, span);
+                isPart = !wraps[span];
+            }
+            if (isPart)
+                found.intervals.push_back({spans.start[span], spans.end(span), spans.name[span]});
+        }
+    }
+
+    std::optional<TimeRange> measuredRange(const Evidence& found, RunId run) const {
+        if (found.plan->basis == AccountBasis::Window)
+            return windowOf(run);
+        if (found.envelope.track == noId)
+            return std::nullopt;
+        const SpanColumns& spans = m_profile.tracks[found.envelope.track].spans;
+        if (spans.has(found.envelope.index, flag::unfinished | flag::unmeasured))
+            return std::nullopt;
+        return TimeRange{spans.start[found.envelope.index], spans.end(found.envelope.index)};
+    }
+
+    void fillFromSpans(Account& account, Evidence& found, RunId run) const {
+        const std::optional<TimeRange> range = measuredRange(found, run);
+        if (range && !account.measured)
+            account.measured = range->length();
+        PartTotals totals;
+        const std::vector<Segment> segments = cutIntoSegments(found.intervals);
+        // A stage that only ever ran beside another still has its place in the list.
+        for (const KeyedInterval& interval : found.intervals)
+            totals.add(interval.key, 0);
+        account.plainSum = totals.addSegments(segments, range.value_or(TimeRange{-maxTime, 2 * maxTime}));
+        const bool stages = found.plan->basis == AccountBasis::Envelope;
+        account.parts = totals.namedParts(m_profile.names, stages ? maxEnvelopeParts : maxParts);
+    }
+
+    void fillFromTallyEnvelope(Account& account, const std::vector<Tally>& tallies, std::uint32_t envelope) const {
+        if (!account.measured)
+            account.measured = tallies[envelope].total;
+        PartTotals totals;
+        for (const Tally& tally : tallies) {
+            if (tally.parent != envelope || (tally.flags & flag::concurrent) != 0)
+                continue;
+            totals.add(tally.name, tally.total);
+            account.plainSum = saturatingAdd(account.plainSum, tally.total.value_or(0));
+        }
+        account.parts = totals.namedParts(m_profile.names, maxEnvelopeParts);
+    }
+
+    void fillFromCategories(Account& account, const TallySnapshot* snapshot) const {
+        if (snapshot == nullptr)
+            return;
+        PartTotals totals;
+        std::optional<Nanos> roots;
+        for (const Tally& tally : snapshot->tallies) {
+            if ((tally.flags & flag::concurrent) != 0)
+                continue;
+            if (tally.parent == noId && tally.total)
+                roots = saturatingAdd(roots.value_or(0), *tally.total);
+            if ((tally.flags & flag::unmeasured) != 0 || (!tally.self && tally.category == noId))
+                continue;
+            totals.add(tally.category == noId ? tally.name : tally.category, tally.self);
+            account.plainSum = saturatingAdd(account.plainSum, tally.self.value_or(0));
+        }
+        if (!account.measured)
+            account.measured = roots;
+        account.parts = totals.namedParts(m_profile.names, maxParts);
+    }
+
+    // Everything that a device did, whichever run launched it: a device is not idle while it serves another.
+    std::vector<Segment> busySegments(ProcessId device) const {
+        std::vector<KeyedInterval> work;
+        for (TrackId track = 0; track < m_profile.tracks.size(); ++track) {
+            const TrackInfo& info = m_profile.trackInfos[track];
+            if (info.process != device || info.domain != Domain::Device)
+                continue;
+            const SpanColumns& spans = m_profile.tracks[track].spans;
+            for (std::size_t span = 0; span < spans.size(); ++span) {
+                const SpanKind kind = spans.kind[span];
+                if (!spans.has(span, flag::unmeasured) && kind != SpanKind::Annotation && kind != SpanKind::Wait)
+                    work.push_back({spans.start[span], spans.end(span), kind == SpanKind::Copy ? copyKey : kernelKey});
+            }
+        }
+        return cutIntoSegments(work);
+    }
+
+    void addDeviceAccounts(std::vector<Account>& accounts, const Account& planned, RunId run) {
+        const std::optional<TimeRange> window = windowOf(run);
+        auto& devices = m_devicesOfSource[m_profile.runs[run].source];
+        if (!window || devices.empty()) {
+            accounts.push_back(planned);
+            return;
+        }
+        for (auto& [device, busy] : devices) {
+            if (!busy)
+                busy = busySegments(device);
+            Account& account = accounts.emplace_back(planned);
+            account.device = devices.size() > 1 ? m_profile.processLabel(device) : "";
+            account.measured = planned.measured.value_or(window->length());
+            PartTotals totals;
+            account.plainSum = totals.addSegments(*busy, *window);
+            const Nanos kernels = totals.timeOf(kernelKey).value_or(0);
+            const Nanos copies = totals.timeOf(copyKey).value_or(0);
+            const Nanos overlap = totals.timeOf(Segment::severalKeys).value_or(0);
+            account.parts = {{"kernels", kernels},
+                             {"copies", copies},
+                             {"overlap", overlap, PartKind::Overlap},
+                             {"idle", window->length() - kernels - copies - overlap, PartKind::Idle}};
+        }
+    }
+
+    const Profile& m_profile;
+    std::vector<std::array<Evidence, 2>> m_evidence;
+    std::map<SourceId, std::map<ProcessId, std::optional<std::vector<Segment>>>> m_devicesOfSource;
+};
+
+} // namespace
+
+std::optional<Nanos> Account::delta() const {
+    if (!measured || !baseline)
+        return std::nullopt;
+    return saturatingAdd(*measured, -*baseline);
+}
+
+std::optional<Nanos> Account::unattributed() const {
+    if (!measured)
+        return std::nullopt;
+    Nanos rest = *measured;
+    for (const AccountPart& part : parts)
+        rest = saturatingAdd(rest, -part.time.value_or(0));
+    return rest;
+}
+
+std::vector<std::vector<Account>> reconcileRuns(const Profile& profile) {
+    Reconciler reconciler(profile);
+    std::vector<std::vector<Account>> accounts;
+    accounts.reserve(profile.runs.size());
+    for (RunId run = 0; run < profile.runs.size(); ++run)
+        accounts.push_back(reconciler.accountsOf(run));
+    return accounts;
+}
+
+} // namespace reckon

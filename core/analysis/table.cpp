@@ -1,0 +1,355 @@
+#include "core/analysis/table.h"
+
+#include "core/analysis/labels.h"
+#include "core/analysis/selected_spans.h"
+#include "core/analysis/statistics.h"
+#include "core/model/error.h"
+
+#include <re2/re2.h>
+
+#include <set>
+#include <tuple>
+
+namespace reckon {
+namespace {
+
+constexpr std::string_view processField = "process";
+
+void addTo(std::optional<std::int64_t>& total, std::int64_t value) {
+    total = saturatingAdd(total.value_or(0), value);
+}
+
+struct RowSums {
+    Row row;
+    std::vector<Nanos> durations;
+    MetricTotals metrics;
+    // Set once a tally adds time: percentiles would then leave its calls out, and so would extremes it lacks.
+    bool hasTallyTime = false;
+    bool lacksExtremes = false;
+
+    void addShare(const RunShare& share) {
+        if (share.run == noId)
+            return;
+        if (row.byRun.empty() || row.byRun.back().run != share.run) {
+            row.byRun.push_back(share);
+            return;
+        }
+        RunShare& last = row.byRun.back();
+        last = {share.run, saturatingAdd(last.count, share.count), saturatingAdd(last.total, share.total),
+                saturatingAdd(last.self, share.self)};
+    }
+
+    void addExtremes(Nanos shortest, Nanos longest) {
+        row.min = std::min(row.min.value_or(shortest), shortest);
+        row.max = std::max(row.max.value_or(longest), longest);
+    }
+};
+
+// Follows a walk in which parents come first, to tell whether a row is already open further out.
+class OpenRows {
+public:
+    void restart(std::size_t records) {
+        while (!m_path.empty())
+            leave();
+        m_rowOf.assign(records, noId);
+    }
+
+    // `row` is noId for a record that does not count.
+    template <typename ParentOf>
+    bool enter(std::uint32_t record, std::uint32_t row, ParentOf parentOf) {
+        const std::uint32_t parent = parentOf(record);
+        while (!m_path.empty() && m_path.back() != parent)
+            leave();
+        // Where siblings interleave, the parent has left the path already.
+        if (m_path.empty()) {
+            for (std::uint32_t outer = parent; outer != noId; outer = parentOf(outer))
+                push(outer);
+            std::ranges::reverse(m_path);
+        }
+        m_rowOf[record] = row;
+        push(record);
+        return row != noId && m_depths[row] > 1;
+    }
+
+private:
+    void push(std::uint32_t record) {
+        m_path.push_back(record);
+        if (const std::uint32_t row = m_rowOf[record]; row != noId) {
+            if (row >= m_depths.size())
+                m_depths.resize(row + 1);
+            ++m_depths[row];
+        }
+    }
+
+    void leave() {
+        if (const std::uint32_t row = m_rowOf[m_path.back()]; row != noId)
+            --m_depths[row];
+        m_path.pop_back();
+    }
+
+    std::vector<std::uint32_t> m_rowOf;
+    std::vector<std::uint32_t> m_path;
+    std::vector<std::uint32_t> m_depths;
+};
+
+class TableBuilder {
+public:
+    TableBuilder(const Slice& slice, std::string_view groupBy)
+        : m_slice(slice)
+        , m_profile(slice.profile())
+        , m_groupBy(groupBy)
+        , m_counts(slice) {}
+
+    std::vector<Row> build() {
+        for (TrackId track = 0; track < m_profile.tracks.size(); ++track)
+            addSpans(track);
+        for (const TallySnapshot& snapshot : m_profile.snapshots) {
+            if (m_slice.includesTallies(snapshot.run))
+                addTallies(snapshot);
+        }
+        std::vector<Row> rows;
+        rows.reserve(m_rows.size());
+        for (RowSums& sums : m_rows)
+            rows.push_back(finishRow(std::move(sums)));
+        return rows;
+    }
+
+private:
+    struct CachedRow {
+        std::size_t owner = 0;
+        std::uint32_t row = noId;
+    };
+
+    // A NameId or, in a grouped table, an id in m_groups.
+    std::uint32_t keyOf(NameId name, ProcessId process, SourceId source, SpanRef span) {
+        if (m_groupBy.empty())
+            return name;
+        std::string value;
+        if (m_groupBy == processField)
+            value = process == noId ? m_profile.sources[source].path : m_profile.processLabel(process);
+        else if (const NameInfo* info = m_profile.names.info(name))
+            value = findProperty(info->fields, m_groupBy);
+        if (value.empty() && span.track != noId)
+            value = findProperty(m_profile.argumentsOf(span), m_groupBy);
+        return m_groups.intern(value.empty() ? "(no " + std::string(m_groupBy) + ")" : value);
+    }
+
+    std::uint32_t rowFor(ScopeId scope, Domain domain, std::uint32_t key) {
+        const std::size_t owner = RunCounts::indexOf(scope, domain);
+        if (key >= m_lastRows.size())
+            m_lastRows.resize(key + 1);
+        CachedRow& cached = m_lastRows[key];
+        if (cached.row != noId && cached.owner == owner)
+            return cached.row;
+        const auto [entry, isNew] = m_rowIndices.try_emplace(owner << 32 | key, m_rows.size());
+        if (isNew) {
+            Row& row = m_rows.emplace_back().row;
+            row.scope = scope;
+            row.domain = domain;
+            row.nameId = m_groupBy.empty() ? key : noId;
+            row.name = m_groupBy.empty() ? m_profile.names[key] : m_groups[key];
+            row.label = m_groupBy.empty() ? labelOf(m_profile.names, key) : row.name;
+        }
+        cached = {owner, entry->second};
+        return cached.row;
+    }
+
+    void addSpans(TrackId track) {
+        const SpanColumns& spans = m_profile.tracks[track].spans;
+        const TrackInfo& info = m_profile.trackInfos[track];
+        const SelectedSpans selected(m_slice, track);
+        const auto parentOf = [&spans](std::uint32_t span) { return spans.parent[span]; };
+        m_open.restart(selected.limit());
+        for (std::uint32_t span = 0; span < selected.limit(); ++span) {
+            if (!selected.counts(span)) {
+                m_open.enter(span, noId, parentOf);
+                continue;
+            }
+            const RunId run = spans.runOf(span);
+            const std::uint32_t key = keyOf(spans.name[span], info.process, noId, {track, span});
+            const std::uint32_t index = rowFor(m_profile.scopeOf(track, run), info.domain, key);
+            const Nanos duration = selected.duration(span);
+            const RunShare share{run, 1, m_open.enter(span, index, parentOf) ? 0 : duration, selected.self(span)};
+            RowSums& sums = m_rows[index];
+            addTo(sums.row.count, 1);
+            addTo(sums.row.sum, duration);
+            addTo(sums.row.total, share.total);
+            addTo(sums.row.self, share.self);
+            sums.durations.push_back(spans.duration[span]);
+            sums.addShare(share);
+        }
+    }
+
+    void addTallies(const TallySnapshot& snapshot) {
+        const Run& run = m_profile.runs[snapshot.run];
+        const auto parentOf = [&snapshot](std::uint32_t tally) { return snapshot.tallies[tally].parent; };
+        m_open.restart(snapshot.tallies.size());
+        for (std::uint32_t index = 0; index < snapshot.tallies.size(); ++index) {
+            const Tally& tally = snapshot.tallies[index];
+            if ((tally.flags & flag::unmeasured) != 0) {
+                m_open.enter(index, noId, parentOf);
+                continue;
+            }
+            const std::uint32_t row = rowFor(run.scope, snapshot.domain, keyOf(tally.name, run.process, run.source, {}));
+            addTally(m_rows[row], tally, snapshot.run, m_open.enter(index, row, parentOf));
+        }
+    }
+
+    void addTally(RowSums& sums, const Tally& tally, RunId run, bool nested) const {
+        const RunShare share{run, tally.count.value_or(0), nested ? 0 : tally.total.value_or(0), tally.self.value_or(0)};
+        sums.metrics.add(m_profile, run, tally.metrics);
+        sums.addShare(share);
+        if (tally.count)
+            addTo(sums.row.count, share.count);
+        if (!tally.total)
+            return;
+        addTo(sums.row.sum, *tally.total);
+        addTo(sums.row.total, share.total);
+        addTo(sums.row.self, share.self);
+        sums.hasTallyTime = true;
+        if (tally.min && tally.max)
+            sums.addExtremes(*tally.min, *tally.max);
+        else
+            sums.lacksExtremes = true;
+    }
+
+    static void fillDistribution(RowSums& sums) {
+        if (!sums.durations.empty()) {
+            const auto [shortest, longest] = std::ranges::minmax(sums.durations);
+            sums.addExtremes(shortest, longest);
+        }
+        if (!sums.durations.empty() && !sums.hasTallyTime) {
+            sums.row.median = medianOf(std::span(sums.durations));
+            sums.row.p95 = percentileOf(std::span(sums.durations), 95);
+        }
+        if (sums.lacksExtremes)
+            sums.row.min = sums.row.max = std::nullopt;
+    }
+
+    void fillPerRun(Row& row, const RunCounts::Counts& counts) const {
+        double count = 0;
+        double total = 0;
+        double self = 0;
+        std::vector<double> totals;
+        for (const RunShare& share : row.byRun) {
+            if (!m_slice.countsPerRun(share.run))
+                continue;
+            count += static_cast<double>(share.count);
+            total += static_cast<double>(share.total);
+            self += static_cast<double>(share.self);
+            if (m_profile.runs[share.run].timedIterations > 0)
+                totals.push_back(static_cast<double>(share.total));
+        }
+        if (row.count && counts.iterations > 0)
+            row.countPerRun = count / static_cast<double>(counts.iterations);
+        if (!row.total || counts.timedIterations <= 0)
+            return;
+        row.totalPerRun = total / static_cast<double>(counts.timedIterations);
+        row.selfPerRun = self / static_cast<double>(counts.timedIterations);
+        if (counts.summedRuns > 0)
+            return;
+        // The runs without this name took none of it. Where they are the majority there is no need to list them.
+        const auto runs = static_cast<std::size_t>(counts.timedIterations);
+        totals.resize(runs > 2 * totals.size() ? 0 : runs, 0);
+        row.medianPerRun = totals.empty() ? 0 : medianOf(std::span(totals));
+    }
+
+    Row finishRow(RowSums sums) const {
+        fillDistribution(sums);
+        std::vector<RunShare> shares = std::exchange(sums.row.byRun, {});
+        std::ranges::stable_sort(shares, {}, &RunShare::run);
+        for (const RunShare& share : shares)
+            sums.addShare(share);
+        const RunCounts::Counts& counts = m_counts.of(sums.row.scope, sums.row.domain);
+        // A name that occurs only outside the runs has no time per run.
+        if (!shares.empty())
+            fillPerRun(sums.row, counts);
+        sums.row.metrics = sums.metrics.results(m_profile, counts.tallyIterations);
+        return std::move(sums.row);
+    }
+
+    const Slice& m_slice;
+    const AnalyzedProfile& m_profile;
+    std::string_view m_groupBy;
+    RunCounts m_counts;
+    NameTable m_groups;
+    std::vector<RowSums> m_rows;
+    std::unordered_map<std::uint64_t, std::uint32_t> m_rowIndices;
+    // A name nearly always recurs in the same scope and domain, which spares the hash look-up.
+    std::vector<CachedRow> m_lastRows;
+    OpenRows m_open;
+};
+
+void fillShares(std::vector<Row>& rows, std::size_t scopes) {
+    std::vector<double> selfTimes(scopes * 2);
+    for (const Row& row : rows)
+        selfTimes[RunCounts::indexOf(row.scope, row.domain)] += static_cast<double>(row.self.value_or(0));
+    for (Row& row : rows) {
+        if (const double all = selfTimes[RunCounts::indexOf(row.scope, row.domain)]; row.self && all > 0)
+            row.selfShare = static_cast<double>(*row.self) / all;
+    }
+}
+
+} // namespace
+
+Table buildTable(const Slice& slice, const TableOptions& options) {
+    const re2::RE2 filter(options.filter, re2::RE2::Quiet);
+    if (!filter.ok())
+        throw Failure("the filter is not a valid regular expression: " + filter.error());
+
+    Table table{.rows = TableBuilder(slice, options.groupBy).build()};
+    fillShares(table.rows, slice.profile().scopes.size());
+    if (!options.filter.empty()) {
+        std::erase_if(table.rows, [&filter](const Row& row) {
+            return !re2::RE2::PartialMatch(row.name, filter) && !re2::RE2::PartialMatch(row.label, filter);
+        });
+    }
+    std::ranges::sort(table.rows, [](const Row& a, const Row& b) {
+        return std::tie(a.scope, a.domain, b.self, b.count, a.name) < std::tie(b.scope, b.domain, a.self, a.count, b.name);
+    });
+
+    std::set<MetricId> metrics;
+    for (const Row& row : table.rows) {
+        for (const MetricResult& result : row.metrics)
+            metrics.insert(result.metric);
+    }
+    table.metrics.assign(metrics.begin(), metrics.end());
+    return table;
+}
+
+std::vector<std::string> groupingFields(const Profile& profile) {
+    constexpr std::uint8_t samplesPerName = 4;
+    std::set<std::string> fields;
+    for (NameId name = 0; name < profile.names.size(); ++name) {
+        if (const NameInfo* info = profile.names.info(name)) {
+            for (const Property& field : info->fields)
+                fields.insert(field.key);
+        }
+    }
+    std::vector<std::uint8_t> sampled(profile.names.size());
+    for (TrackId track = 0; track < profile.tracks.size(); ++track) {
+        const SpanColumns& spans = profile.tracks[track].spans;
+        for (std::uint32_t span = 0; span < spans.arguments.size(); ++span) {
+            if (spans.arguments[span] == noId || sampled[spans.name[span]] == samplesPerName)
+                continue;
+            ++sampled[spans.name[span]];
+            for (const Property& argument : profile.argumentsOf({track, span}))
+                fields.insert(argument.key);
+        }
+    }
+    fields.erase(std::string(processField));
+    std::vector<std::string> ordered{std::string(processField)};
+    ordered.insert(ordered.end(), fields.begin(), fields.end());
+    return ordered;
+}
+
+std::vector<RunId> perRunBasis(const Slice& slice, ScopeId scope, Domain domain) {
+    std::vector<RunId> runs;
+    std::ranges::copy_if(slice.runs(), std::back_inserter(runs), [&](RunId run) {
+        return slice.profile().runs[run].scope == scope && slice.countsPerRun(run)
+            && RunCounts::observes(slice, run, domain);
+    });
+    return runs;
+}
+
+} // namespace reckon

@@ -1,0 +1,252 @@
+#include "core/model/assembly/run_assignment.h"
+
+#include "core/model/error.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+namespace reckon::assembly {
+namespace {
+
+// Runs ordered by start, from one process or, under noId, from a whole source.
+using Windows = std::map<std::pair<SourceId, ProcessId>, std::vector<RunId>>;
+
+SourceId sourceOf(const Profile& profile, TrackId track) {
+    return profile.processes[profile.trackInfos[track].process].source;
+}
+
+void setRun(SpanColumns& spans, std::size_t span, RunId run) {
+    if (spans.runOf(span) == run)
+        return;
+    if (spans.run.empty())
+        spans.run.assign(spans.size(), spans.commonRun);
+    spans.run[span] = run;
+}
+
+void planWindowAccount(Run& run, Domain domain) {
+    if (std::ranges::find(run.accounts, domain, &AccountPlan::domain) == run.accounts.end())
+        run.accounts.push_back({.domain = domain, .basis = AccountBasis::Window});
+}
+
+// Runs that hold tallies stay, since nothing else could hold those.
+void dropSpanRuns(Profile& profile) {
+    std::vector<RunId> newIds(profile.runs.size(), noId);
+    std::vector<Run> kept;
+    for (TallySnapshot& snapshot : profile.snapshots) {
+        if (newIds[snapshot.run] == noId) {
+            newIds[snapshot.run] = static_cast<RunId>(kept.size());
+            kept.push_back(std::move(profile.runs[snapshot.run]));
+            kept.back().membership = Membership::Stated;
+        }
+        snapshot.run = newIds[snapshot.run];
+    }
+    profile.runs = std::move(kept);
+    for (Warning& warning : profile.warnings)
+        warning.run = warning.run == noId ? noId : newIds[warning.run];
+    for (Track& track : profile.tracks) {
+        track.spans.run.clear();
+        track.spans.commonRun = noId;
+        for (std::uint8_t& flags : track.spans.flags)
+            flags &= ~flag::envelope;
+    }
+}
+
+std::vector<SpanRef> outermostSpansNamed(const Profile& profile, NameId name) {
+    std::vector<SpanRef> found;
+    for (TrackId track = 0; track < profile.tracks.size(); ++track) {
+        const SpanColumns& spans = profile.tracks[track].spans;
+        std::vector<bool> inside(spans.size());
+        for (std::uint32_t span = 0; span < spans.size(); ++span) {
+            const bool nested = spans.parent[span] != noId && inside[spans.parent[span]];
+            inside[span] = nested || spans.name[span] == name;
+            if (inside[span] && !nested)
+                found.push_back({track, span});
+        }
+    }
+    // A host range that is mirrored on the device is one run, not two.
+    const auto onDevice = [&profile](SpanRef span) { return profile.trackInfos[span.track].domain == Domain::Device; };
+    if (!std::ranges::all_of(found, onDevice))
+        std::erase_if(found, onDevice);
+    std::ranges::stable_sort(found, {}, [&profile](SpanRef span) {
+        return std::pair(sourceOf(profile, span.track), profile.tracks[span.track].spans.start[span.index]);
+    });
+    return found;
+}
+
+void inheritRuns(SpanColumns& spans) {
+    for (std::size_t span = 0; span < spans.run.size(); ++span) {
+        if (spans.run[span] == noId && spans.parent[span] != noId)
+            spans.run[span] = spans.run[spans.parent[span]];
+    }
+}
+
+Windows collectWindows(Profile& profile) {
+    Windows windows;
+    for (RunId id = 0; id < profile.runs.size(); ++id) {
+        const Run& run = profile.runs[id];
+        if (run.membership == Membership::ByTime && run.start)
+            windows[{run.source, run.process}].push_back(id);
+    }
+    for (auto& [owner, runs] : windows) {
+        std::ranges::stable_sort(runs, {}, [&profile](RunId run) { return *profile.runs[run].start; });
+        for (std::size_t i = 0; i + 1 < runs.size(); ++i) {
+            if (!profile.runs[runs[i]].end)
+                profile.runs[runs[i]].end = profile.runs[runs[i + 1]].start;
+        }
+    }
+    return windows;
+}
+
+const std::vector<RunId>* windowsFor(const Profile& profile, const Windows& windows, TrackId track) {
+    const TrackInfo& info = profile.trackInfos[track];
+    const SourceId source = sourceOf(profile, track);
+    for (const ProcessId process : {info.process, noId}) {
+        if (const auto found = windows.find({source, process}); found != windows.end())
+            return &found->second;
+    }
+    // A device is a process of its own. It can follow the host's runs where there is no doubt whose they are.
+    const auto first = windows.lower_bound({source, 0});
+    const bool oneHost = first != windows.end() && std::next(first) == windows.upper_bound({source, noId})
+        && first->first.first == source;
+    return info.domain == Domain::Device && oneHost ? &first->second : nullptr;
+}
+
+// `launched` marks the spans that have followed their launch, if only into no run at all.
+void assignByStart(Profile& profile, const Windows& windows, TrackId track, const std::vector<bool>& launched) {
+    const std::vector<RunId>* runs = windowsFor(profile, windows, track);
+    SpanColumns& spans = profile.tracks[track].spans;
+    std::size_t begun = 0;
+    for (std::size_t span = 0; runs != nullptr && span < spans.size(); ++span) {
+        while (begun < runs->size() && *profile.runs[(*runs)[begun]].start <= spans.start[span])
+            ++begun;
+        if (begun == 0 || spans.runOf(span) != noId || (span < launched.size() && launched[span]))
+            continue;
+        const RunId run = (*runs)[begun - 1];
+        if (spans.start[span] < profile.runs[run].end.value_or(maxTime))
+            setRun(spans, span, run);
+    }
+}
+
+std::vector<std::vector<bool>> followLaunches(Profile& profile) {
+    std::vector<std::vector<bool>> launched(profile.tracks.size());
+    for (const Link& link : profile.links) {
+        if (link.from.span == noId || link.to.span == noId || profile.trackInfos[link.to.track].domain != Domain::Device)
+            continue;
+        SpanColumns& work = profile.tracks[link.to.track].spans;
+        launched[link.to.track].resize(work.size());
+        launched[link.to.track][link.to.span] = true;
+        if (work.runOf(link.to.span) == noId)
+            setRun(work, link.to.span, profile.tracks[link.from.track].spans.runOf(link.from.span));
+    }
+    return launched;
+}
+
+void addWholeSourceRuns(Profile& profile) {
+    std::vector<bool> hasRuns(profile.sources.size());
+    for (const Run& run : profile.runs)
+        hasRuns[run.source] = true;
+    std::map<std::pair<SourceId, ScopeId>, RunId> added;
+    for (TrackId track = 0; track < profile.tracks.size(); ++track) {
+        SpanColumns& spans = profile.tracks[track].spans;
+        const std::pair owner(sourceOf(profile, track), profile.trackInfos[track].scope);
+        const bool measured = std::ranges::any_of(spans.flags, [](auto flags) { return !(flags & flag::unmeasured); });
+        if (hasRuns[owner.first] || !measured || !spans.run.empty() || spans.commonRun != noId)
+            continue;
+        const auto [entry, isNew] = added.try_emplace(owner, static_cast<RunId>(profile.runs.size()));
+        if (isNew) {
+            profile.runs.push_back({.source = owner.first,
+                                    .scope = owner.second,
+                                    .label = "whole trace",
+                                    .membership = Membership::WholeSource});
+        }
+        spans.commonRun = entry->second;
+    }
+}
+
+// A run without a stated start or end reaches as far as its spans do.
+void completeRuns(Profile& profile) {
+    struct Reach {
+        TimeRange range{maxTime, -maxTime};
+        std::array<bool, 2> domains{};
+    };
+    std::vector<Reach> reaches(profile.runs.size());
+    for (TrackId track = 0; track < profile.tracks.size(); ++track) {
+        const SpanColumns& spans = profile.tracks[track].spans;
+        const auto domain = static_cast<std::size_t>(profile.trackInfos[track].domain);
+        for (std::size_t span = 0; span < spans.size(); ++span) {
+            if (spans.runOf(span) == noId || spans.has(span, flag::unmeasured))
+                continue;
+            Reach& reach = reaches[spans.runOf(span)];
+            reach.range = {std::min(reach.range.start, spans.start[span]), std::max(reach.range.end, spans.end(span))};
+            reach.domains[domain] = true;
+        }
+    }
+    for (RunId id = 0; id < profile.runs.size(); ++id) {
+        Run& run = profile.runs[id];
+        const Reach& reach = reaches[id];
+        if (run.membership == Membership::Stated)
+            continue;
+        for (const Domain domain : {Domain::Host, Domain::Device}) {
+            if (!reach.domains[static_cast<std::size_t>(domain)])
+                continue;
+            planWindowAccount(run, domain);
+            run.start = run.start.value_or(reach.range.start);
+            run.end = run.end.value_or(reach.range.end);
+        }
+        // A last mark with nothing after it only ends the run before.
+        if (!run.end)
+            run.complete = false;
+    }
+}
+
+} // namespace
+
+void makeRunsOfSpans(Profile& profile, std::string_view name) {
+    const std::vector<SpanRef> found = outermostSpansNamed(profile, profile.names.find(name));
+    if (found.empty())
+        throw Failure("no span is named \"" + std::string(name) + "\", so --run-span finds no runs");
+    std::vector<Run> runs;
+    for (const auto [track, span] : found) {
+        const SpanColumns& spans = profile.tracks[track].spans;
+        const TrackInfo& info = profile.trackInfos[track];
+        const RunId oldRun = spans.runOf(span);
+        runs.push_back({.source = sourceOf(profile, track),
+                        .scope = info.scope,
+                        .process = info.process,
+                        .label = std::string(name) + " " + std::to_string(runs.size() + 1),
+                        .start = spans.start[span],
+                        .end = spans.end(span),
+                        .complete = !spans.has(span, flag::unfinished),
+                        .membership = Membership::ByTime,
+                        .accounts = {{.domain = info.domain, .basis = AccountBasis::Envelope}},
+                        .repetition = oldRun == noId ? 0 : profile.runs[oldRun].repetition});
+    }
+    dropSpanRuns(profile);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+        SpanColumns& spans = profile.tracks[found[i].track].spans;
+        spans.flags[found[i].index] |= flag::envelope;
+        setRun(spans, found[i].index, static_cast<RunId>(profile.runs.size()));
+        profile.runs.push_back(std::move(runs[i]));
+    }
+    for (Track& track : profile.tracks)
+        inheritRuns(track.spans);
+}
+
+void assignRuns(Profile& profile) {
+    const Windows windows = collectWindows(profile);
+    const auto assignDomain = [&](Domain domain, const std::vector<std::vector<bool>>& launched) {
+        for (TrackId track = 0; track < profile.tracks.size(); ++track) {
+            if (profile.trackInfos[track].domain == domain)
+                assignByStart(profile, windows, track, launched[track]);
+        }
+    };
+    if (!windows.empty()) {
+        assignDomain(Domain::Host, std::vector<std::vector<bool>>(profile.tracks.size()));
+        assignDomain(Domain::Device, followLaunches(profile));
+    }
+    addWholeSourceRuns(profile);
+    completeRuns(profile);
+}
+
+} // namespace reckon::assembly

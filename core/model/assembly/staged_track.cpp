@@ -1,0 +1,167 @@
+#include "core/model/assembly/staged_track.h"
+
+#include "core/model/error.h"
+#include "core/model/limits.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace reckon::assembly {
+namespace {
+
+// Begins that have not ended, both in order and by name, so that a named end finds its span at once.
+class OpenSpans {
+public:
+    explicit OpenSpans(std::vector<StagedSpan>& spans)
+        : m_spans(spans) {}
+
+    void begin(std::uint32_t span) {
+        m_all.push_back(span);
+        m_byName[m_spans[span].name].push_back(span);
+    }
+
+    StagedSpan* close(NameId name) {
+        std::vector<std::uint32_t>& stack = name == noId ? m_all : m_byName[name];
+        while (!stack.empty() && !m_spans[stack.back()].open)
+            stack.pop_back();
+        if (stack.empty())
+            return nullptr;
+        StagedSpan& span = m_spans[stack.back()];
+        span.open = false;
+        stack.pop_back();
+        return &span;
+    }
+
+private:
+    std::vector<StagedSpan>& m_spans;
+    // A span closed through one stack stays in the other until it comes to the top.
+    std::vector<std::uint32_t> m_all;
+    std::unordered_map<NameId, std::vector<std::uint32_t>> m_byName;
+};
+
+template <typename T, typename Less>
+void stableSort(std::vector<T>& values, Less less) {
+    if (!std::ranges::is_sorted(values, less))
+        std::ranges::stable_sort(values, less);
+}
+
+void fillColumns(SpanColumns& columns, const std::vector<StagedSpan>& spans, Nesting nesting) {
+    const auto fill = [&spans]<typename T>(std::vector<T>& column, T StagedSpan::* field) {
+        column.resize(spans.size());
+        std::ranges::transform(spans, column.begin(), field);
+    };
+    fill(columns.start, &StagedSpan::start);
+    fill(columns.duration, &StagedSpan::duration);
+    fill(columns.name, &StagedSpan::name);
+    fill(columns.kind, &StagedSpan::kind);
+    fill(columns.flags, &StagedSpan::flags);
+    if (nesting == Nesting::ByLevel)
+        fill(columns.level, &StagedSpan::level);
+    if (std::ranges::any_of(spans, [](const StagedSpan& span) { return span.arguments != noId; }))
+        fill(columns.arguments, &StagedSpan::arguments);
+    if (std::ranges::any_of(spans, [&spans](const StagedSpan& span) { return span.run != spans.front().run; }))
+        fill(columns.run, &StagedSpan::run);
+    else if (!spans.empty())
+        columns.commonRun = spans.front().run;
+}
+
+// A span that is popped for ending too early can parent nothing later: whatever it contains from here on, the
+// span that displaced it contains too.
+void nestByTime(SpanColumns& spans) {
+    std::vector<std::uint32_t> path;
+    for (std::uint32_t span = 0; span < spans.size(); ++span) {
+        while (!path.empty() && spans.end(path.back()) < spans.end(span))
+            path.pop_back();
+        spans.parent[span] = path.empty() ? noId : path.back();
+        path.push_back(span);
+        if (path.size() > limits::spanDepth)
+            throw Failure("spans nest deeper than the span nesting limit of 65,535");
+    }
+}
+
+void nestByLevel(SpanColumns& spans) {
+    std::unordered_map<RunId, std::vector<std::uint32_t>> latestByLevel;
+    for (std::uint32_t span = 0; span < spans.size(); ++span) {
+        std::vector<std::uint32_t>& latest = latestByLevel[spans.runOf(span)];
+        const std::size_t level = spans.level[span];
+        latest.resize(std::max(latest.size(), level + 1), noId);
+        for (std::size_t above = level; above-- > 0 && spans.parent[span] == noId;) {
+            const std::uint32_t outer = latest[above];
+            if (outer != noId && (spans.start[span] < spans.end(outer) || spans.end(span) <= spans.end(outer)))
+                spans.parent[span] = outer;
+        }
+        latest[level] = span;
+    }
+}
+
+void subtractChildren(SpanColumns& spans) {
+    spans.self = spans.duration;
+    std::vector<Nanos> coveredUntil = spans.start;
+    for (std::size_t span = 0; span < spans.size(); ++span) {
+        const std::uint32_t parent = spans.measuredParent(span);
+        if (parent == noId || spans.has(span, flag::unmeasured))
+            continue;
+        const Nanos from = std::max(spans.start[span], coveredUntil[parent]);
+        const Nanos to = std::min(spans.end(span), spans.end(parent));
+        if (to > from) {
+            spans.self[parent] -= to - from;
+            coveredUntil[parent] = to;
+        }
+    }
+}
+
+} // namespace
+
+std::size_t pairEdges(StagedTrack& track, ArgumentStore& arguments) {
+    std::vector<StagedSpan>& spans = track.spans;
+    std::vector<std::uint32_t> begins;
+    for (std::uint32_t span = 0; track.hasBegins && span < spans.size(); ++span) {
+        if (spans[span].open)
+            begins.push_back(span);
+    }
+    stableSort(begins, [&spans](std::uint32_t a, std::uint32_t b) { return spans[a].start < spans[b].start; });
+    stableSort(track.ends, [](const StagedEnd& a, const StagedEnd& b) { return a.time < b.time; });
+
+    OpenSpans open(spans);
+    std::size_t unmatched = 0;
+    auto next = begins.begin();
+    for (const StagedEnd& end : track.ends) {
+        for (; next != begins.end() && std::tie(spans[*next].start, *next) < std::tie(end.time, end.spansBefore); ++next)
+            open.begin(*next);
+        StagedSpan* span = open.close(end.name);
+        if (span == nullptr) {
+            ++unmatched;
+            continue;
+        }
+        span->duration = end.time - span->start;
+        if (span->arguments == noId)
+            span->arguments = end.arguments;
+        else if (end.arguments != noId)
+            span->arguments = arguments.add(mergeArguments(arguments[span->arguments], arguments[end.arguments]));
+    }
+    track.ends = std::vector<StagedEnd>();
+    return unmatched;
+}
+
+SpanColumns nestSpans(std::vector<StagedSpan> spans, Nesting nesting) {
+    const bool byLevel = nesting == Nesting::ByLevel;
+    // Stable, so that of two spans with the same start and length the one that came first is outside.
+    stableSort(spans, [byLevel](const StagedSpan& a, const StagedSpan& b) {
+        if (a.start != b.start)
+            return a.start < b.start;
+        return byLevel && a.level != b.level ? a.level < b.level : a.duration > b.duration;
+    });
+
+    SpanColumns columns;
+    fillColumns(columns, spans, nesting);
+    spans = std::vector<StagedSpan>();
+    columns.parent.assign(columns.size(), noId);
+    if (byLevel)
+        nestByLevel(columns);
+    else
+        nestByTime(columns);
+    subtractChildren(columns);
+    return columns;
+}
+
+} // namespace reckon::assembly

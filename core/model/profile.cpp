@@ -1,0 +1,46 @@
+#include "core/model/profile.h"
+
+#include <algorithm>
+
+namespace reckon {
+
+std::string Catalog::processLabel(ProcessId process) const {
+    if (process == noId)
+        return {};
+    const Process& entry = processes[process];
+    if (entry.name.empty() || entry.pid.empty() || entry.name == entry.pid)
+        return entry.name.empty() ? entry.pid : entry.name;
+    return entry.name + " (" + entry.pid + ")";
+}
+
+std::size_t SpanColumns::memoryBytes() const {
+    const auto bytesOf = [](const auto&... columns) { return ((columns.capacity() * sizeof columns[0]) + ...); };
+    return bytesOf(start, duration, self, name, parent, kind, flags, run, arguments, level, ownStart);
+}
+
+std::size_t Profile::spanCount() const {
+    std::size_t count = 0;
+    for (const Track& track : tracks)
+        count += std::ranges::count_if(track.spans.flags, [](auto flags) { return (flags & flag::unmeasured) == 0; });
+    return count;
+}
+
+bool Profile::hasTimesOrCounts() const {
+    const auto hasNumbers = [](const TallySnapshot& snapshot) {
+        return std::ranges::any_of(snapshot.tallies, [](const Tally& tally) {
+            return tally.count || tally.total || !tally.metrics.empty();
+        });
+    };
+    const auto hasBaseline = [](const Run& run) {
+        return std::ranges::any_of(run.accounts, [](const AccountPlan& plan) { return plan.baseline.has_value(); });
+    };
+    return spanCount() > 0 || std::ranges::any_of(snapshots, hasNumbers) || std::ranges::any_of(runs, hasBaseline)
+        || std::ranges::any_of(counters, [](const auto& samples) { return !samples.empty(); })
+        || std::ranges::any_of(tracks, [](const Track& track) { return !track.instants.empty(); });
+}
+
+std::vector<Property> Profile::argumentsOf(SpanRef span) const {
+    return decodeArguments(arguments[tracks[span.track].spans.argumentsOf(span.index)]);
+}
+
+} // namespace reckon
