@@ -40,6 +40,9 @@ public:
     virtual void declare(OptionList& options) = 0;
     // Returns the exit status. A thrown Failure is printed and gives exit_status::badInput.
     virtual int run() = 0;
+
+    // What followed the command's name, for passing on to another program.
+    std::vector<std::string> arguments;
 };
 
 } // namespace reckon

@@ -36,7 +36,8 @@ public:
             const Nanos length = std::min(segment->end, window.end) - std::max(segment->start, window.start);
             add(segment->key, length);
             Nanos stacked = 0;
-            plainSum = saturatingAdd(plainSum, __builtin_mul_overflow(length, segment->depth, &stacked) ? maxTime : stacked);
+            plainSum =
+                saturatingAdd(plainSum, __builtin_mul_overflow(length, segment->depth, &stacked) ? maxTime : stacked);
         }
         return plainSum;
     }

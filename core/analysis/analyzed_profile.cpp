@@ -101,7 +101,8 @@ std::vector<bool> noteRecords(AnalyzedProfile& profile) {
         }
     }
     for (const TallySnapshot& snapshot : profile.snapshots)
-        profile.summaries[snapshot.run].recorded[static_cast<std::size_t>(snapshot.domain)] |= !snapshot.tallies.empty();
+        profile.summaries[snapshot.run].recorded[static_cast<std::size_t>(snapshot.domain)] |=
+            !snapshot.tallies.empty();
     return compiles;
 }
 

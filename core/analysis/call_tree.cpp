@@ -146,7 +146,8 @@ private:
             return std::tuple(tree.scope(node), tree.domain(node), -tree.m_total[node], -tree.m_count[node], node);
         };
         for (std::size_t list = 0; list <= size; ++list)
-            std::ranges::sort(m_tree.m_children.begin() + first[list], m_tree.m_children.begin() + first[list + 1], {}, order);
+            std::ranges::sort(m_tree.m_children.begin() + first[list], m_tree.m_children.begin() + first[list + 1], {},
+                              order);
     }
 
     CallTree& m_tree;
@@ -188,20 +189,20 @@ std::span<const NodeId> CallTree::children(NodeId node) const {
     return std::span(m_children).subspan(m_firstChild[list], m_firstChild[list + 1] - m_firstChild[list]);
 }
 
-std::vector<NodeId> CallTree::largestNodes(std::size_t limit) const {
+std::vector<NodeId> CallTree::largestNodes(std::size_t limit, std::span<const NodeId> roots) const {
     std::vector<bool> kept(size(), limit >= size());
     std::priority_queue<std::pair<Nanos, NodeId>> frontier;
-    const auto offerChildren = [&](NodeId node) {
-        for (const NodeId child : children(node))
-            frontier.emplace(m_total[child], child);
+    const auto offer = [&](std::span<const NodeId> nodes) {
+        for (const NodeId node : nodes)
+            frontier.emplace(m_total[node], node);
     };
     if (limit < size())
-        offerChildren(noId);
+        offer(roots);
     for (std::size_t count = 0; count < limit && !frontier.empty(); ++count) {
         const NodeId node = frontier.top().second;
         frontier.pop();
         kept[node] = true;
-        offerChildren(node);
+        offer(children(node));
     }
 
     std::vector<NodeId> ordered;
@@ -211,8 +212,9 @@ std::vector<NodeId> CallTree::largestNodes(std::size_t limit) const {
         pending.pop_back();
         if (node != noId)
             ordered.push_back(node);
-        const std::span<const NodeId> below = children(node);
-        std::copy_if(below.rbegin(), below.rend(), std::back_inserter(pending), [&](NodeId child) { return kept[child]; });
+        const std::span<const NodeId> below = node == noId ? roots : children(node);
+        std::copy_if(below.rbegin(), below.rend(), std::back_inserter(pending),
+                     [&](NodeId child) { return kept[child]; });
     }
     return ordered;
 }

@@ -35,7 +35,8 @@ public:
     std::span<const NodeId> children(NodeId node) const;
 
     // At most `limit` nodes with the largest totals and all their ancestors, depth first.
-    std::vector<NodeId> largestNodes(std::size_t limit) const;
+    std::vector<NodeId> largestNodes(std::size_t limit) const { return largestNodes(limit, children(noId)); }
+    std::vector<NodeId> largestNodes(std::size_t limit, std::span<const NodeId> roots) const;
 
 private:
     class Builder;

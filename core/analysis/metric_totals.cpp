@@ -12,7 +12,8 @@ const MetricResult* findMetric(const std::vector<MetricResult>& results, MetricI
 
 void MetricTotals::add(const Catalog& catalog, RunId run, const std::vector<MetricValue>& values) {
     for (const MetricValue& value : values) {
-        const auto total = std::ranges::lower_bound(m_totals, value.metric, {}, [](const Total& t) { return t.sum.metric; });
+        const auto total =
+            std::ranges::lower_bound(m_totals, value.metric, {}, [](const Total& t) { return t.sum.metric; });
         if (total == m_totals.end() || total->sum.metric != value.metric) {
             m_totals.insert(total, {value, run});
             continue;

@@ -34,6 +34,16 @@ TimeRange SelectedSpans::cut(std::uint32_t span) const {
     return {std::max(m_spans.start[span], m_range->start), std::min(m_spans.end(span), m_range->end)};
 }
 
+std::size_t countSpans(const Slice& slice) {
+    std::size_t count = 0;
+    for (TrackId track = 0; track < slice.profile().tracks.size(); ++track) {
+        const SelectedSpans selected(slice, track);
+        for (std::uint32_t span = 0; span < selected.limit(); ++span)
+            count += selected.counts(span) ? 1 : 0;
+    }
+    return count;
+}
+
 RunCounts::RunCounts(const Slice& slice)
     : m_counts(slice.profile().scopes.size() * 2) {
     for (const RunId id : slice.runs()) {
@@ -54,7 +64,8 @@ RunCounts::RunCounts(const Slice& slice)
 }
 
 bool RunCounts::observes(const Slice& slice, RunId run, Domain domain) {
-    return slice.profile().runs[run].membership == Membership::ByTime || slice.profile().summaries[run].hasRecords(domain);
+    return slice.profile().runs[run].membership == Membership::ByTime
+        || slice.profile().summaries[run].hasRecords(domain);
 }
 
 } // namespace reckon

@@ -36,6 +36,8 @@ private:
     std::unordered_map<std::uint32_t, CutSpan> m_cutSpans;
 };
 
+std::size_t countSpans(const Slice& slice);
+
 // The iterations that per-run values divide by, for each scope and domain.
 class RunCounts {
 public:

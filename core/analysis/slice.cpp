@@ -72,8 +72,9 @@ void Slice::skipWarmup() {
         if (!m_profile->summaries[run].warmup())
             hasSteadyRun[m_profile->runs[run].scope] = true;
     }
-    const auto skipped
-        = [&](RunId run) { return m_profile->summaries[run].warmup() && hasSteadyRun[m_profile->runs[run].scope]; };
+    const auto skipped = [&](RunId run) {
+        return m_profile->summaries[run].warmup() && hasSteadyRun[m_profile->runs[run].scope];
+    };
     std::ranges::copy_if(m_runs, std::back_inserter(m_skippedWarmup), skipped);
     std::erase_if(m_runs, skipped);
 }
@@ -92,8 +93,7 @@ void Slice::markCountedRuns() {
     // A run outside the time range keeps its state, since the device work that it launched may lie inside.
     std::erase_if(m_runs, [this](RunId id) {
         const Run& run = m_profile->runs[id];
-        return m_selection.time
-            && !(run.start && overlaps(*m_selection.time, *run.start, run.end.value_or(maxTime)));
+        return m_selection.time && !(run.start && overlaps(*m_selection.time, *run.start, run.end.value_or(maxTime)));
     });
 }
 
@@ -171,7 +171,8 @@ std::vector<AccountTotal> totalAccounts(const Slice& slice) {
         std::tie(sum.total.scope, account.domain, account.device) = key;
         if (!sum.everyBaselineKnown)
             account.baseline.reset();
-        std::ranges::stable_partition(account.parts, [](const AccountPart& part) { return part.kind == PartKind::Named; });
+        std::ranges::stable_partition(account.parts,
+                                      [](const AccountPart& part) { return part.kind == PartKind::Named; });
         totals.push_back(std::move(sum.total));
     }
     return totals;

@@ -1,14 +1,13 @@
 #include "core/analysis/table.h"
 
 #include "core/analysis/labels.h"
+#include "core/analysis/row_filter.h"
 #include "core/analysis/selected_spans.h"
 #include "core/analysis/statistics.h"
-#include "core/model/error.h"
-
-#include <re2/re2.h>
 
 #include <set>
 #include <tuple>
+#include <utility>
 
 namespace reckon {
 namespace {
@@ -190,13 +189,15 @@ private:
                 m_open.enter(index, noId, parentOf);
                 continue;
             }
-            const std::uint32_t row = rowFor(run.scope, snapshot.domain, keyOf(tally.name, run.process, run.source, {}));
+            const std::uint32_t row =
+                rowFor(run.scope, snapshot.domain, keyOf(tally.name, run.process, run.source, {}));
             addTally(m_rows[row], tally, snapshot.run, m_open.enter(index, row, parentOf));
         }
     }
 
     void addTally(RowSums& sums, const Tally& tally, RunId run, bool nested) const {
-        const RunShare share{run, tally.count.value_or(0), nested ? 0 : tally.total.value_or(0), tally.self.value_or(0)};
+        const RunShare share{run, tally.count.value_or(0), nested ? 0 : tally.total.value_or(0),
+                             tally.self.value_or(0)};
         sums.metrics.add(m_profile, run, tally.metrics);
         sums.addShare(share);
         if (tally.count)
@@ -293,19 +294,14 @@ void fillShares(std::vector<Row>& rows, std::size_t scopes) {
 } // namespace
 
 Table buildTable(const Slice& slice, const TableOptions& options) {
-    const re2::RE2 filter(options.filter, re2::RE2::Quiet);
-    if (!filter.ok())
-        throw Failure("the filter is not a valid regular expression: " + filter.error());
-
+    const RowFilter filter(options.filter);
     Table table{.rows = TableBuilder(slice, options.groupBy).build()};
     fillShares(table.rows, slice.profile().scopes.size());
-    if (!options.filter.empty()) {
-        std::erase_if(table.rows, [&filter](const Row& row) {
-            return !re2::RE2::PartialMatch(row.name, filter) && !re2::RE2::PartialMatch(row.label, filter);
-        });
-    }
+    std::erase_if(table.rows,
+                  [&filter](const Row& row) { return !filter.matches(row.name) && !filter.matches(row.label); });
     std::ranges::sort(table.rows, [](const Row& a, const Row& b) {
-        return std::tie(a.scope, a.domain, b.self, b.count, a.name) < std::tie(b.scope, b.domain, a.self, a.count, b.name);
+        return std::tie(a.scope, a.domain, b.self, b.count, a.name)
+             < std::tie(b.scope, b.domain, a.self, a.count, b.name);
     });
 
     std::set<MetricId> metrics;

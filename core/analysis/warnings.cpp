@@ -22,7 +22,8 @@ std::vector<Warning> collectWarnings(const Slice& slice) {
     }
 
     std::vector<Warning> derived;
-    for (const rules::Rule rule : {rules::baselineDelta, rules::unattributedTime, rules::fewSamples, rules::fewTimedRuns})
+    for (const rules::Rule rule :
+         {rules::baselineDelta, rules::unattributedTime, rules::fewSamples, rules::fewTimedRuns})
         rule(slice, derived);
     for (Warning& warning : derived) {
         warning.origin = Origin::Analysis;

@@ -13,11 +13,9 @@ std::string Error::message() const {
 
 Failure::Failure(Error error)
     : std::runtime_error(error.message())
-    , m_error(std::move(error)) {
-}
+    , m_error(std::move(error)) {}
 
 Failure::Failure(const std::string& cause)
-    : Failure(Error{.cause = cause}) {
-}
+    : Failure(Error{.cause = cause}) {}
 
 } // namespace reckon

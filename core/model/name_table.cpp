@@ -34,7 +34,7 @@ const NameInfo* NameTable::info(NameId name) const {
 
 std::size_t NameTable::memoryBytes() const {
     return m_text.size() + m_offsets.size() * sizeof(std::size_t) + m_slots.size() * sizeof(NameId)
-        + m_infos.size() * 2 * sizeof(NameInfo);
+         + m_infos.size() * 2 * sizeof(NameInfo);
 }
 
 std::size_t NameTable::slotOf(std::string_view text) const {

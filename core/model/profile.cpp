@@ -27,9 +27,8 @@ std::size_t Profile::spanCount() const {
 
 bool Profile::hasTimesOrCounts() const {
     const auto hasNumbers = [](const TallySnapshot& snapshot) {
-        return std::ranges::any_of(snapshot.tallies, [](const Tally& tally) {
-            return tally.count || tally.total || !tally.metrics.empty();
-        });
+        return std::ranges::any_of(
+            snapshot.tallies, [](const Tally& tally) { return tally.count || tally.total || !tally.metrics.empty(); });
     };
     const auto hasBaseline = [](const Run& run) {
         return std::ranges::any_of(run.accounts, [](const AccountPlan& plan) { return plan.baseline.has_value(); });

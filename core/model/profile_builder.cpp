@@ -134,7 +134,9 @@ struct ProfileBuilder::State {
                                        span.kind, span.flags, span.level, open});
     }
 
-    const ClockConverter& converter(ClockId clock) const { return clock == noId ? converters.back() : converters[clock]; }
+    const ClockConverter& converter(ClockId clock) const {
+        return clock == noId ? converters.back() : converters[clock];
+    }
     const ClockConverter& converterOf(TrackId track) const { return converter(profile.trackInfos[track].clock); }
 
     void calibrateClocks();

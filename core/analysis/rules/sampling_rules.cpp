@@ -54,12 +54,14 @@ void fewTimedRuns(const Slice& slice, std::vector<Warning>& warnings) {
             {.code = "few-timed-runs",
              .scope = scope,
              .message = sampling.timedIterations == 0
-                 ? fmt::format("The sampler hit none of {}, so times are unknown; counters are exact. Give each run "
-                               "more work, or run more often.",
-                               runs)
-                 : fmt::format("The sampler hit only {} of {}. Slow runs are likelier to be hit, so the time per run "
-                               "can be many times too high. Give each run more work.",
-                               formatCount(sampling.timedIterations), runs)});
+                          ? fmt::format(
+                                "The sampler hit none of {}, so times are unknown; counters are exact. Give each run "
+                                "more work, or run more often.",
+                                runs)
+                          : fmt::format(
+                                "The sampler hit only {} of {}. Slow runs are likelier to be hit, so the time per run "
+                                "can be many times too high. Give each run more work.",
+                                formatCount(sampling.timedIterations), runs)});
     }
 }
 

@@ -108,7 +108,7 @@ const std::vector<RunId>* windowsFor(const Profile& profile, const Windows& wind
     // A device is a process of its own. It can follow the host's runs where there is no doubt whose they are.
     const auto first = windows.lower_bound({source, 0});
     const bool oneHost = first != windows.end() && std::next(first) == windows.upper_bound({source, noId})
-        && first->first.first == source;
+                      && first->first.first == source;
     return info.domain == Domain::Device && oneHost ? &first->second : nullptr;
 }
 
@@ -131,7 +131,8 @@ void assignByStart(Profile& profile, const Windows& windows, TrackId track, cons
 std::vector<std::vector<bool>> followLaunches(Profile& profile) {
     std::vector<std::vector<bool>> launched(profile.tracks.size());
     for (const Link& link : profile.links) {
-        if (link.from.span == noId || link.to.span == noId || profile.trackInfos[link.to.track].domain != Domain::Device)
+        if (link.from.span == noId || link.to.span == noId
+            || profile.trackInfos[link.to.track].domain != Domain::Device)
             continue;
         SpanColumns& work = profile.tracks[link.to.track].spans;
         launched[link.to.track].resize(work.size());

@@ -126,7 +126,8 @@ std::size_t pairEdges(StagedTrack& track, ArgumentStore& arguments) {
     std::size_t unmatched = 0;
     auto next = begins.begin();
     for (const StagedEnd& end : track.ends) {
-        for (; next != begins.end() && std::tie(spans[*next].start, *next) < std::tie(end.time, end.spansBefore); ++next)
+        for (; next != begins.end() && std::tie(spans[*next].start, *next) < std::tie(end.time, end.spansBefore);
+             ++next)
             open.begin(*next);
         StagedSpan* span = open.close(end.name);
         if (span == nullptr) {

@@ -1,0 +1,12 @@
+// Parses the arguments of `reckon` and runs the command that they name.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace reckon {
+
+// Returns the exit status.
+int runCommandLine(std::vector<std::string> arguments);
+
+} // namespace reckon

@@ -1,0 +1,13 @@
+#include "app/cli/commands.h"
+
+namespace reckon {
+
+std::vector<std::unique_ptr<Command>> makeCommands() {
+    std::vector<std::unique_ptr<Command>> commands;
+    commands.push_back(makeViewCommand());
+    commands.push_back(makeReportCommand());
+    commands.push_back(makeConvertCommand());
+    return commands;
+}
+
+} // namespace reckon

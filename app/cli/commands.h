@@ -1,0 +1,14 @@
+// The subcommands of `reckon`, in the order in which its help lists them.
+#pragma once
+
+#include "app/cli/command.h"
+
+namespace reckon {
+
+std::unique_ptr<Command> makeViewCommand();
+std::unique_ptr<Command> makeReportCommand();
+std::unique_ptr<Command> makeConvertCommand();
+
+std::vector<std::unique_ptr<Command>> makeCommands();
+
+} // namespace reckon

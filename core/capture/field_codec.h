@@ -1,0 +1,143 @@
+// How each type of field becomes bytes and back. schema.h says which fields a record has.
+#pragma once
+
+#include "core/capture/schema.h"
+#include "core/capture/varint.h"
+
+#include <bit>
+#include <concepts>
+
+namespace reckon::capture {
+
+// Turns an id into its number in the stream when writing, and back when reading.
+class IdTranslator {
+public:
+    virtual ~IdTranslator() = default;
+    virtual std::uint32_t translate(Tag table, std::uint32_t id) = 0;
+};
+
+template <typename T>
+concept Composite = std::is_class_v<T> && requires(T& value, int& io) { fields(io, value); };
+
+class FieldWriter {
+public:
+    FieldWriter(std::string& out, IdTranslator& ids)
+        : m_out(out)
+        , m_ids(ids) {}
+
+    void operator()(auto&&... values) { (put(values), ...); }
+
+private:
+    void put(std::unsigned_integral auto value) { putVarint(m_out, value); }
+    void put(std::int64_t value) {
+        putVarint(m_out, static_cast<std::uint64_t>(value) << 1 ^ static_cast<std::uint64_t>(value >> 63));
+    }
+    // Byte-swapped, since round numbers have only zeros at the low end.
+    void put(double value) { putVarint(m_out, __builtin_bswap64(std::bit_cast<std::uint64_t>(value))); }
+    // Two doubles add up to any 64-bit counter exactly.
+    void put(long double value) {
+        const auto high = static_cast<double>(value);
+        put(high);
+        put(value == high ? 0.0 : static_cast<double>(value - high));
+    }
+    void put(std::string_view text) { putBytes(m_out, text); }
+    void put(Ref ref) { putVarint(m_out, ref.id == noId ? 0 : m_ids.translate(ref.table, ref.id) + 1); }
+
+    template <typename Enum>
+    void put(Choice<Enum> choice) {
+        putVarint(m_out, static_cast<std::uint64_t>(choice.value));
+    }
+
+    template <typename T>
+    void put(std::optional<T>& value) {
+        put(value.has_value());
+        if (value)
+            put(*value);
+    }
+
+    template <typename T>
+    void put(std::vector<T>& values) {
+        put(values.size());
+        for (T& value : values)
+            put(value);
+    }
+
+    void put(Composite auto& value) {
+        std::string body;
+        FieldWriter inner(body, m_ids);
+        fields(inner, value);
+        putBytes(m_out, body);
+    }
+
+    std::string& m_out;
+    IdTranslator& m_ids;
+};
+
+// Fields beyond the end of a record keep their defaults, and bytes beyond the known fields are ignored.
+class FieldReader {
+public:
+    FieldReader(std::string_view in, IdTranslator& ids)
+        : m_in(in)
+        , m_ids(ids) {}
+
+    void operator()(auto&&... values) { (takeIfPresent(values), ...); }
+
+private:
+    void takeIfPresent(auto& value) {
+        if (!m_in.empty() || std::same_as<decltype(value), Ref&>)
+            take(value);
+    }
+
+    template <std::unsigned_integral T>
+    void take(T& value) {
+        value = static_cast<T>(takeVarint(m_in));
+    }
+    void take(std::int64_t& value) {
+        const std::uint64_t zigzag = takeVarint(m_in);
+        value = static_cast<std::int64_t>(zigzag >> 1 ^ (0 - (zigzag & 1)));
+    }
+    void take(double& value) { value = std::bit_cast<double>(__builtin_bswap64(takeVarint(m_in))); }
+    void take(long double& value) {
+        double high = 0;
+        double low = 0;
+        take(high);
+        take(low);
+        value = static_cast<long double>(high) + low;
+    }
+    void take(std::string_view& text) { text = takeBytes(m_in); }
+    void take(std::string& text) { text = takeBytes(m_in); }
+    void take(Ref ref) {
+        const auto number = static_cast<std::uint32_t>(m_in.empty() ? 0 : takeVarint(m_in));
+        if (number == 0 && ref.required)
+            throw Malformed("a record lacks an id that it needs");
+        ref.id = number == 0 ? noId : m_ids.translate(ref.table, number - 1);
+    }
+
+    template <typename Enum>
+    void take(Choice<Enum> choice) {
+        const std::uint64_t number = takeVarint(m_in);
+        choice.value = static_cast<Enum>(number <= static_cast<std::uint64_t>(choice.last) ? number : 0);
+    }
+
+    template <typename T>
+    void take(std::optional<T>& value) {
+        if (takeVarint(m_in) != 0)
+            take(value.emplace());
+    }
+
+    template <typename T>
+    void take(std::vector<T>& values) {
+        for (std::uint64_t count = takeVarint(m_in); count > 0; --count)
+            take(values.emplace_back());
+    }
+
+    void take(Composite auto& value) {
+        FieldReader inner(takeBytes(m_in), m_ids);
+        fields(inner, value);
+    }
+
+    std::string_view m_in;
+    IdTranslator& m_ids;
+};
+
+} // namespace reckon::capture

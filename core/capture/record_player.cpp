@@ -1,0 +1,154 @@
+#include "core/capture/record_player.h"
+
+#include "core/capture/span_columns.h"
+
+#include <functional>
+#include <utility>
+
+namespace reckon::capture {
+namespace {
+
+template <typename T>
+void validate(const T&) {}
+
+// The builder checks the times of records, but trusts definitions.
+void validate(const Run& run) {
+    const auto within = [](std::optional<Nanos> value, Nanos least) {
+        return !value || (*value >= least && *value <= 2 * maxTime);
+    };
+    bool valid = within(run.start, -maxTime) && within(run.end, -maxTime) && within(run.samples, 0)
+              && within(run.iterations, 0) && within(run.timedIterations, 0);
+    for (const AccountPlan& plan : run.accounts)
+        valid = valid && within(plan.baseline, 0) && within(plan.measured, 0);
+    if (!valid)
+        throw Malformed("a run has an impossible time or count");
+}
+
+} // namespace
+
+std::uint32_t RecordPlayer::translate(Tag table, std::uint32_t id) {
+    if (table == Tag::Name && id < m_names.size())
+        return m_names[id];
+    const auto& ids = m_ids[static_cast<std::size_t>(table)];
+    const auto found = ids.find(id);
+    if (found == ids.end())
+        throw Malformed("a record refers to something that was not defined");
+    return found->second;
+}
+
+template <typename T>
+T RecordPlayer::read(std::string_view body) {
+    T record;
+    FieldReader reader(body, *this);
+    fields(reader, record);
+    return record;
+}
+
+// Chunks repeat the definitions that they need, and the latest one holds.
+template <typename T>
+void RecordPlayer::define(Tag table, std::string_view body, auto add, auto update) {
+    const auto streamId = static_cast<std::uint32_t>(takeVarint(body));
+    T entry = read<T>(body);
+    validate(entry);
+    auto& ids = m_ids[static_cast<std::size_t>(table)];
+    if (const auto known = ids.find(streamId); known == ids.end())
+        ids[streamId] = std::invoke(add, m_sink, std::move(entry));
+    else if constexpr (!std::is_null_pointer_v<decltype(update)>)
+        std::invoke(update, m_sink, known->second) = std::move(entry);
+}
+
+void RecordPlayer::playDefinition(Tag tag, std::string_view body) {
+    switch (tag) {
+    case Tag::Name: {
+        auto entry = read<NameEntry>(body);
+        m_names.push_back(m_sink.name(entry.text));
+        if (entry.info)
+            m_sink.describe(m_names.back(), std::move(*entry.info));
+        return;
+    }
+    case Tag::Source:
+        return define<Source>(tag, body, &ProfileSink::addSource, &ProfileSink::editSource);
+    case Tag::Process:
+        return define<Process>(tag, body, &ProfileSink::addProcess, &ProfileSink::editProcess);
+    case Tag::Clock:
+        return define<Clock>(tag, body, &ProfileSink::addClock, nullptr);
+    case Tag::Scope:
+        return define<Scope>(
+            tag, body, [](ProfileSink& sink, const Scope& scope) { return sink.scope(scope.name, scope.identity); },
+            nullptr);
+    case Tag::Track:
+        return define<TrackInfo>(tag, body, &ProfileSink::addTrack, &ProfileSink::editTrack);
+    case Tag::Run:
+        return define<Run>(tag, body, &ProfileSink::addRun, &ProfileSink::editRun);
+    case Tag::Counter:
+        return define<CounterInfo>(tag, body, &ProfileSink::addCounter, nullptr);
+    case Tag::Metric:
+        return define<Metric>(tag, body, &ProfileSink::metric, nullptr);
+    default:
+        return;
+    }
+}
+
+void RecordPlayer::playRecord(Tag tag, std::string_view body) {
+    switch (tag) {
+    case Tag::Spans: {
+        const auto block = read<SpanBlock>(body);
+        decodeSpans(block, m_names, m_spans);
+        for (const SpanRecord& span : m_spans)
+            m_sink.span(block.track, span);
+        return;
+    }
+    case Tag::OpenSpan: {
+        const auto open = read<OpenSpan>(body);
+        return m_open.push_back({open, std::string(open.span.arguments)});
+    }
+    case Tag::UnmatchedEnd: {
+        const auto end = read<Moment>(body);
+        return m_sink.end(end.track, end.time, end.name, end.arguments);
+    }
+    case Tag::Instant: {
+        const auto instant = read<Moment>(body);
+        return m_sink.instant(instant.track, instant.time, instant.name == noId ? m_sink.name("") : instant.name,
+                              instant.arguments);
+    }
+    case Tag::Sample: {
+        const auto sample = read<Sample>(body);
+        return m_sink.sample(sample.counter, sample.time, sample.value);
+    }
+    case Tag::ClockPair: {
+        const auto entry = read<PairEntry>(body);
+        return m_sink.clockPair(entry.clock, entry.pair);
+    }
+    case Tag::Link:
+        return m_sink.link(read<Link>(body));
+    case Tag::Loss:
+        return m_sink.loss(read<Loss>(body));
+    case Tag::Tallies:
+        return m_sink.tallies(read<TallySnapshot>(body));
+    case Tag::Warning:
+        return m_sink.warn(read<Warning>(body));
+    default:
+        return playDefinition(tag, body);
+    }
+}
+
+void RecordPlayer::play(std::string_view payload) {
+    m_names.clear();
+    m_open.clear();
+    while (!payload.empty()) {
+        const std::uint64_t tag = takeVarint(payload);
+        const std::string_view body = takeBytes(payload);
+        if (tag <= static_cast<std::uint64_t>(Tag::Warning))
+            playRecord(static_cast<Tag>(tag), body);
+    }
+}
+
+void RecordPlayer::finish() {
+    for (auto& [open, arguments] : std::exchange(m_open, {})) {
+        open.span.arguments = arguments;
+        m_sink.begin(open.track, open.span);
+    }
+    m_ids = {};
+}
+
+} // namespace reckon::capture

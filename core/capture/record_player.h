@@ -1,0 +1,42 @@
+// Plays the records of one stream's chunks into a sink.
+#pragma once
+
+#include "core/capture/field_codec.h"
+#include "core/model/profile_sink.h"
+
+#include <array>
+
+namespace reckon::capture {
+
+class RecordPlayer final : private IdTranslator {
+public:
+    explicit RecordPlayer(ProfileSink& sink)
+        : m_sink(sink) {}
+
+    // Throws Malformed, after playing the records before the bad one.
+    void play(std::string_view payload);
+    // Begins the spans that the last chunk left open, and forgets the stream's ids.
+    void finish();
+
+private:
+    struct KeptOpenSpan {
+        OpenSpan open;
+        std::string arguments;
+    };
+
+    std::uint32_t translate(Tag table, std::uint32_t id) override;
+    template <typename T>
+    T read(std::string_view body);
+    template <typename T>
+    void define(Tag table, std::string_view body, auto add, auto update);
+    void playDefinition(Tag tag, std::string_view body);
+    void playRecord(Tag tag, std::string_view body);
+
+    ProfileSink& m_sink;
+    std::vector<NameId> m_names;
+    std::array<std::unordered_map<std::uint32_t, std::uint32_t>, definitionTags> m_ids;
+    std::vector<KeptOpenSpan> m_open;
+    std::vector<SpanRecord> m_spans;
+};
+
+} // namespace reckon::capture

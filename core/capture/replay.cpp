@@ -1,0 +1,89 @@
+// Turns a finished profile back into the calls that build it.
+#include "core/capture/capture_writer.h"
+
+namespace reckon {
+namespace {
+
+// The writer starts empty and gets everything in order, so it hands out the same ids.
+void replayCatalog(const Profile& profile, ProfileSink& sink) {
+    for (NameId name = 0; name < profile.names.size(); ++name) {
+        sink.name(profile.names[name]);
+        if (const NameInfo* info = profile.names.info(name))
+            sink.describe(name, *info);
+    }
+    for (const Source& source : profile.sources)
+        sink.addSource(source);
+    for (const Process& process : profile.processes)
+        sink.addProcess(process);
+    for (const Clock& clock : profile.clocks)
+        sink.addClock(clock);
+    for (const Scope& scope : profile.scopes)
+        sink.scope(scope.name, scope.identity);
+    for (const TrackInfo& track : profile.trackInfos)
+        sink.addTrack(track);
+    for (const Run& run : profile.runs)
+        sink.addRun(run);
+    for (const CounterInfo& counter : profile.counterInfos)
+        sink.addCounter(counter);
+    for (const Metric& metric : profile.metrics)
+        sink.metric(metric);
+}
+
+Nanos onClock(const Profile& profile, ClockId clock, Nanos time) {
+    return clock == noId || !profile.calibrations[clock].mapping ? time
+                                                                 : profile.calibrations[clock].mapping->toOwn(time);
+}
+
+Nanos onTrack(const Profile& profile, TrackId track, Nanos time) {
+    return track == noId ? time : onClock(profile, profile.trackInfos[track].clock, time);
+}
+
+void replayTrack(const Profile& profile, TrackId track, ProfileSink& sink) {
+    const SpanColumns& spans = profile.tracks[track].spans;
+    for (std::size_t span = 0; span < spans.size(); ++span) {
+        sink.span(track,
+                  {.name = spans.name[span],
+                   .start = spans.ownStart.empty() ? onTrack(profile, track, spans.start[span]) : spans.ownStart[span],
+                   .duration = spans.duration[span],
+                   .run = spans.runOf(span),
+                   .kind = spans.kind[span],
+                   .flags = spans.flags[span],
+                   .level = spans.level.empty() ? std::uint8_t{0} : spans.level[span],
+                   .arguments = profile.arguments[spans.argumentsOf(span)]});
+    }
+    for (const Instant& instant : profile.tracks[track].instants)
+        sink.instant(track, onTrack(profile, track, instant.time), instant.name, profile.arguments[instant.arguments]);
+}
+
+} // namespace
+
+void writeCapture(const Profile& profile, const ByteOutput& output, std::size_t chunkRecords) {
+    CaptureWriter writer(output, chunkRecords);
+    replayCatalog(profile, writer);
+    for (const Warning& warning : profile.warnings)
+        writer.warn(warning);
+    for (ClockId clock = 0; clock < profile.calibrations.size(); ++clock) {
+        for (const ClockPair& pair : profile.calibrations[clock].pairs)
+            writer.clockPair(clock, pair);
+    }
+    for (const TallySnapshot& snapshot : profile.snapshots)
+        writer.tallies(snapshot);
+    for (TrackId track = 0; track < profile.tracks.size(); ++track)
+        replayTrack(profile, track, writer);
+    for (CounterId counter = 0; counter < profile.counters.size(); ++counter) {
+        for (const CounterSample& sample : profile.counters[counter])
+            writer.sample(counter, onClock(profile, profile.counterInfos[counter].clock, sample.time), sample.value);
+    }
+    for (Link link : profile.links) {
+        for (LinkEnd* end : {&link.from, &link.to})
+            end->time = onTrack(profile, end->track, end->time);
+        writer.link(link);
+    }
+    for (Loss loss : profile.losses) {
+        loss.range = {onTrack(profile, loss.track, loss.range.start), onTrack(profile, loss.track, loss.range.end)};
+        writer.loss(loss);
+    }
+    writer.finish();
+}
+
+} // namespace reckon

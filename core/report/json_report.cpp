@@ -1,0 +1,160 @@
+#include "core/analysis/call_tree.h"
+#include "core/analysis/selected_spans.h"
+#include "core/analysis/warnings.h"
+#include "core/model/units.h"
+#include "core/report/json_writer.h"
+#include "core/report/row_fields.h"
+#include "core/report/writers.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace reckon {
+namespace {
+
+constexpr std::size_t treeNodeLimit = 20'000;
+
+void writeProperties(JsonWriter& json, std::string_view name, const std::vector<Property>& properties) {
+    json.key(name).beginObject();
+    for (const Property& property : properties)
+        json.member(property.key, property.value);
+    json.endObject();
+}
+
+void writeSources(JsonWriter& json, const Profile& profile) {
+    json.key("sources").beginArray();
+    for (const Source& source : profile.sources) {
+        json.beginObject().member("path", source.path).member("format", source.format);
+        writeProperties(json, "properties", source.properties);
+        json.endObject();
+    }
+    json.endArray();
+}
+
+void writeScopes(JsonWriter& json, const Slice& slice) {
+    json.key("scopes").beginArray();
+    for (const ScopeSummary& scope : slice.scopes()) {
+        json.beginObject().member("name", slice.profile().scopes[scope.scope].name).member("runs", scope.iterations);
+        json.member("timed_runs", scope.timedIterations).member("wall_per_run_ns", scope.meanWall);
+        json.member("median_wall_per_run_ns", scope.medianWall).endObject();
+    }
+    json.endArray();
+}
+
+void writeMetricDefinitions(JsonWriter& json, const Profile& profile) {
+    constexpr std::array rules{"sum", "per-run", "maximum", "ratio", "ratio"};
+    json.key("metrics").beginArray();
+    for (const Metric& metric : profile.metrics) {
+        json.beginObject().member("key", metric.key).member("label", metric.label).textOrNull("unit", metric.unit);
+        json.member("rule", rules[static_cast<std::size_t>(metric.rule)]).member("description", metric.description);
+        json.endObject();
+    }
+    json.endArray();
+}
+
+void writeRows(JsonWriter& json, const Profile& profile, const Table& table) {
+    json.key("rows").beginArray();
+    for (const Row& row : table.rows) {
+        json.beginObject().member("scope", profile.scopes[row.scope].name).member("domain", domainName(row.domain));
+        json.member("name", row.name).member("label", row.label);
+        forEachRowField(row, [&json](const char* name, const auto& value) { json.member(name, value); });
+        writeMetrics(json, profile, row.metrics);
+        const NameInfo* info = row.nameId == noId ? nullptr : profile.names.info(row.nameId);
+        if (info != nullptr && !info->fields.empty())
+            writeProperties(json, "fields", info->fields);
+        if (info != nullptr && !info->members.empty()) {
+            json.key("members").beginArray();
+            for (const std::string& member : info->members)
+                json.value(member);
+            json.endArray();
+        }
+        json.endObject();
+    }
+    json.endArray();
+}
+
+// Returns the warning for a tree that had to be cut.
+std::optional<Warning> writeTree(JsonWriter& json, const Slice& slice, bool whole) {
+    const Profile& profile = slice.profile();
+    const CallTree tree(slice);
+    const std::vector<NodeId> nodes = tree.largestNodes(whole ? tree.size() : treeNodeLimit);
+    std::vector<std::uint32_t> position(tree.size());
+    std::uint32_t written = 0;
+    json.key("tree").beginArray();
+    for (const NodeId node : nodes) {
+        position[node] = written++;
+        json.beginObject().member("scope", profile.scopes[tree.scope(node)].name);
+        json.member("domain", domainName(tree.domain(node))).member("name", profile.names[tree.name(node)]);
+        json.member("parent", tree.parent(node) == noId ? std::nullopt : std::optional(position[tree.parent(node)]));
+        json.member("count", tree.count(node)).member("total_ns", tree.total(node)).member("self_ns", tree.self(node));
+        writeMetrics(json, profile, tree.metrics(node));
+        json.endObject();
+    }
+    json.endArray();
+    if (nodes.size() == tree.size())
+        return std::nullopt;
+    return Warning{.code = "tree-pruned",
+                   .origin = Origin::Analysis,
+                   .concern = Concern::Note,
+                   .message =
+                       fmt::format("The tree keeps the largest {} of its {}; --full-tree keeps all. Rows are complete.",
+                                   formatCount(std::ssize(nodes)), formatCount(std::ssize(tree), "node"))};
+}
+
+void writeAccount(JsonWriter& json, const Account& account) {
+    json.beginObject().member("domain", domainName(account.domain)).textOrNull("device", account.device);
+    json.member("baseline_ns", account.baseline).member("measured_ns", account.measured);
+    json.member("delta_ns", account.delta()).key("parts").beginArray();
+    for (const AccountPart& part : account.parts)
+        json.beginObject().member("name", part.name).member("ns", part.time).endObject();
+    json.endArray().member("unattributed_ns", account.unattributed());
+    json.member("plain_sum_ns",
+                account.measured || account.plainSum > 0 ? std::optional(account.plainSum) : std::nullopt);
+    json.endObject();
+}
+
+void writeRuns(JsonWriter& json, const Slice& slice) {
+    const AnalyzedProfile& profile = slice.profile();
+    json.key("runs").beginArray();
+    for (const RunId id : slice.runs()) {
+        const Run& run = profile.runs[id];
+        const RunSummary& summary = profile.summaries[id];
+        json.beginObject().member("scope", profile.scopes[run.scope].name).member("label", run.label);
+        json.textOrNull("process", profile.processLabel(run.process)).member("step", run.step);
+        json.member("start_ns", run.start).member("warmup", summary.warmup());
+        json.textOrNull("warmup_reason", summary.warmupReason).member("complete", run.complete);
+        json.member("iterations", run.iterations).member("timed_iterations", run.timedIterations);
+        json.member("samples", run.samples).member("repetition", run.repetition + 1);
+        writeProperties(json, "properties", run.properties);
+        json.key("accounts").beginArray();
+        for (const Account& account : summary.accounts)
+            writeAccount(json, account);
+        json.endArray().endObject();
+    }
+    json.endArray();
+}
+
+} // namespace
+
+void writeJsonReport(const Slice& slice, const ReportOptions& options, std::ostream& out) {
+    const Profile& profile = slice.profile();
+    const Table table = buildTable(slice, options.table);
+    JsonWriter json(out);
+    json.beginObject().member("schema", 1);
+    writeSources(json, profile);
+    json.member("span_count", countSpans(slice));
+    writeScopes(json, slice);
+    writeMetricDefinitions(json, profile);
+    writeRows(json, profile, table);
+    const std::optional<Warning> pruned = writeTree(json, slice, options.fullTree);
+    writeRuns(json, slice);
+    json.key("warnings").beginArray();
+    for (const Warning& warning : collectWarnings(slice))
+        writeWarning(json, profile, warning);
+    if (pruned)
+        writeWarning(json, profile, *pruned);
+    json.endArray().endObject();
+}
+
+} // namespace reckon

@@ -1,0 +1,90 @@
+#include "core/report/json_writer.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+#include <ostream>
+
+namespace reckon {
+
+std::string exactNumber(long double value) {
+    if (!std::isfinite(value))
+        return "null";
+    constexpr long double twoTo63 = 9223372036854775808.0L;
+    if (value == std::trunc(value) && std::abs(value) < twoTo63)
+        return fmt::to_string(static_cast<std::int64_t>(value));
+    if (value >= twoTo63 && value < 2 * twoTo63)
+        return fmt::to_string(static_cast<std::uint64_t>(value));
+    return fmt::to_string(static_cast<double>(value));
+}
+
+JsonWriter& JsonWriter::key(std::string_view name) {
+    value(name);
+    m_out << ": ";
+    m_afterKey = true;
+    return *this;
+}
+
+JsonWriter& JsonWriter::value(std::string_view text) {
+    const auto isPlain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+    if (std::ranges::all_of(text, isPlain)) {
+        raw("\"").m_out << text << '"';
+        return *this;
+    }
+    // ASCII only, so that no control character reaches a terminal.
+    return raw(nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace));
+}
+
+JsonWriter& JsonWriter::open(char bracket) {
+    raw({&bracket, 1});
+    m_levels.push_back({.ownLines = m_levels.empty() || (m_levels.size() == 1 && bracket == '[')});
+    return *this;
+}
+
+JsonWriter& JsonWriter::close(char bracket) {
+    const Level closed = m_levels.back();
+    m_levels.pop_back();
+    if (closed.ownLines && !closed.empty)
+        m_out << '\n' << std::string(2 * m_levels.size(), ' ');
+    m_out << bracket << (m_levels.empty() ? "\n" : "");
+    return *this;
+}
+
+JsonWriter& JsonWriter::raw(std::string_view text) {
+    if (!std::exchange(m_afterKey, false) && !m_levels.empty()) {
+        Level& level = m_levels.back();
+        if (level.ownLines)
+            m_out << (level.empty ? "\n" : ",\n") << std::string(2 * m_levels.size(), ' ');
+        else if (!level.empty)
+            m_out << ", ";
+        level.empty = false;
+    }
+    m_out << text;
+    return *this;
+}
+
+void writeMetrics(JsonWriter& json, const Catalog& catalog, const std::vector<MetricResult>& metrics) {
+    json.key("metrics").beginObject();
+    for (const MetricResult& result : metrics)
+        json.member(catalog.metrics[result.metric].key, result.value);
+    json.endObject();
+    if (std::ranges::none_of(metrics, &MetricResult::upperBound))
+        return;
+    json.key("upper_bounds").beginArray();
+    for (const MetricResult& result : metrics) {
+        if (result.upperBound)
+            json.value(catalog.metrics[result.metric].key);
+    }
+    json.endArray();
+}
+
+void writeWarning(JsonWriter& json, const Catalog& catalog, const Warning& warning) {
+    constexpr std::array concerns{"data", "performance", "note"};
+    json.beginObject().member("code", warning.code).member("origin", originName(warning.origin));
+    json.member("scope", warning.scope == noId ? std::nullopt : std::optional(catalog.scopes[warning.scope].name));
+    json.textOrNull("target", warning.target).member("message", warning.message).member("at_stake_ns", warning.atStake);
+    json.member("concern", concerns[static_cast<std::size_t>(warning.concern)]).endObject();
+}
+
+} // namespace reckon

@@ -1,0 +1,343 @@
+#include "core/report/outline.h"
+
+#include "core/analysis/call_tree.h"
+#include "core/analysis/labels.h"
+#include "core/analysis/selected_spans.h"
+#include "core/analysis/warnings.h"
+#include "core/model/units.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace reckon {
+namespace {
+
+using Kind = OutlineBlock::Kind;
+
+// A report for people stays readable; each cut says where the rest is.
+constexpr std::size_t treeLines = 40;
+constexpr std::size_t tableLines = 30;
+constexpr std::size_t runLines = 12;
+constexpr std::size_t sourceLines = 8;
+
+std::string orDash(std::optional<std::int64_t> count) {
+    return count ? formatCount(*count) : "-";
+}
+
+std::string shareOf(std::optional<double> part, std::optional<double> whole) {
+    return part && whole && *whole > 0 ? formatShare(*part / *whole) : "-";
+}
+
+std::string propertiesText(const std::vector<Property>& properties) {
+    std::string text;
+    for (const Property& property : properties)
+        text += fmt::format("{}{}: {}", text.empty() ? "" : ", ", property.key, property.value);
+    return text;
+}
+
+// Columns that no row has a value for would only be noise.
+void dropEmptyColumns(TextTable& table) {
+    for (std::size_t column = table.columns.size(); column-- > 1;) {
+        const auto isEmpty = [column](const auto& row) { return row[column].empty() || row[column] == "-"; };
+        if (!std::ranges::all_of(table.rows, isEmpty))
+            continue;
+        table.columns.erase(table.columns.begin() + static_cast<std::ptrdiff_t>(column));
+        for (std::vector<std::string>& row : table.rows)
+            row.erase(row.begin() + static_cast<std::ptrdiff_t>(column));
+    }
+}
+
+class Outliner {
+public:
+    Outliner(const Slice& slice, const ReportOptions& options)
+        : m_slice(slice)
+        , m_profile(slice.profile())
+        , m_options(options)
+        , m_table(buildTable(slice, options.table))
+        , m_tree(slice)
+        , m_accounts(totalAccounts(slice))
+        , m_counts(slice) {}
+
+    std::vector<OutlineBlock> build() {
+        addSources();
+        for (const ScopeSummary& scope : m_slice.scopes()) {
+            addHeadline(scope);
+            for (const Domain domain : {Domain::Host, Domain::Device}) {
+                addAccounts(scope.scope, domain);
+                addTree(scope.scope, domain);
+                addRows(scope.scope, domain);
+            }
+            addRuns(scope.scope);
+        }
+        addWarnings();
+        return std::move(m_blocks);
+    }
+
+private:
+    void add(Kind kind, std::string text) { m_blocks.push_back({kind, std::move(text), {}}); }
+
+    void add(TextTable table) {
+        dropEmptyColumns(table);
+        m_blocks.push_back({Kind::Table, {}, std::move(table)});
+    }
+
+    void addRest(std::size_t shown, std::size_t all, std::string_view noun, std::string_view where) {
+        if (all > shown)
+            add(Kind::Paragraph,
+                fmt::format("{} left out; {}.", formatCount(static_cast<std::int64_t>(all - shown), noun), where));
+    }
+
+    bool isPerRun(ScopeId scope, Domain domain) const { return m_counts.of(scope, domain).timedIterations > 1; }
+
+    static std::string titled(Domain domain, std::string_view what, bool perRun) {
+        return fmt::format("{} {}{}", domain == Domain::Host ? "Host" : "Device", what, perRun ? ", per run" : "");
+    }
+
+    void addSources() {
+        add(Kind::Subheading, "Read from");
+        for (const Source& source :
+             std::span(m_profile.sources).first(std::min(m_profile.sources.size(), sourceLines))) {
+            const std::string details = propertiesText(source.properties);
+            add(Kind::Bullet,
+                fmt::format("{} ({}{}{})", source.path, source.format, details.empty() ? "" : "; ", details));
+        }
+        addRest(sourceLines, m_profile.sources.size(), "source", "--format json lists all");
+    }
+
+    void addHeadline(const ScopeSummary& scope) {
+        std::string text = m_profile.scopes[scope.scope].name + ":";
+        if (scope.meanWall)
+            text += " " + formatDuration(scope.meanWall) + (scope.iterations > 1 ? " a run" : "");
+        if (scope.medianWall && scope.timedIterations > 2)
+            text += fmt::format(" (median {})", formatDuration(scope.medianWall));
+        text += scope.meanWall ? ", " : " ";
+        text += scope.iterations == 0 ? "outside any run" : formatCount(scope.iterations, "run");
+        if (scope.timedIterations != scope.iterations)
+            text += fmt::format(" ({} timed)", formatCount(scope.timedIterations));
+        add(Kind::Heading, text);
+
+        std::vector<RunId> skipped = m_slice.skippedWarmup();
+        std::erase_if(skipped, [&](RunId run) { return m_profile.runs[run].scope != scope.scope; });
+        if (!skipped.empty()) {
+            add(Kind::Paragraph,
+                fmt::format("Set apart as warm-up: {}, {}\"{}\" ({}). --keep-warmup includes {}.",
+                            formatCount(std::ssize(skipped), "run"), skipped.size() > 1 ? "from " : "",
+                            m_profile.runs[skipped[0]].label, m_profile.summaries[skipped[0]].warmupReason,
+                            skipped.size() > 1 ? "them" : "it"));
+        }
+    }
+
+    void addAccounts(ScopeId scope, Domain domain) {
+        for (const auto& [owner, iterations, account] : m_accounts) {
+            if (owner == scope && account.domain == domain && iterations > 0)
+                addAccount(account, static_cast<double>(iterations));
+        }
+    }
+
+    void addAccount(const Account& account, double iterations) {
+        const auto perRun = [iterations](std::optional<Nanos> time) {
+            return time ? std::optional(static_cast<double>(*time) / iterations) : std::nullopt;
+        };
+        const std::optional<double> measured = perRun(account.measured);
+        TextTable table{{{"", false}, {"time"}, {"share"}, {"", false}}};
+        const auto addLine = [&](const std::string& name, std::optional<Nanos> time, std::string note = {}) {
+            table.rows.push_back(
+                {name, formatDuration(perRun(time)), shareOf(perRun(time), measured), std::move(note)});
+        };
+        addLine("measured", account.measured,
+                account.baseline ? fmt::format("reported {}, Δ {}", formatDuration(perRun(account.baseline)),
+                                               formatDurationChange(*perRun(account.delta())))
+                                 : "");
+        Nanos busy = 0;
+        for (const AccountPart& part : account.parts) {
+            addLine("├ " + part.name, part.time);
+            busy = saturatingAdd(busy, part.kind == PartKind::Idle ? 0 : part.time.value_or(0));
+        }
+        addLine("└ unattributed", account.unattributed());
+        add(Kind::Subheading,
+            titled(account.domain, account.device.empty() ? "account" : "account of " + account.device,
+                   iterations > 1));
+        add(std::move(table));
+        if (account.plainSum > busy) {
+            add(Kind::Paragraph, fmt::format("Added up plainly the parts come to {}; they overlap, and cover {}.",
+                                             formatDuration(perRun(account.plainSum)), formatDuration(perRun(busy))));
+        }
+    }
+
+    // Draws the branches that lead to each of `nodes`, which are in depth-first order.
+    std::vector<std::string> branchesOf(const std::vector<NodeId>& nodes) const {
+        std::unordered_map<NodeId, NodeId> lastChild;
+        for (const NodeId node : nodes)
+            lastChild[m_tree.parent(node)] = node;
+        std::unordered_map<NodeId, std::string> stems;
+        std::vector<std::string> branches;
+        for (const NodeId node : nodes) {
+            const NodeId parent = m_tree.parent(node);
+            const bool last = lastChild[parent] == node;
+            branches.push_back(parent == noId ? "" : stems[parent] + (last ? "└ " : "├ "));
+            stems[node] = parent == noId ? "" : stems[parent] + (last ? "  " : "│ ");
+        }
+        return branches;
+    }
+
+    void addTree(ScopeId scope, Domain domain) {
+        std::vector<NodeId> roots;
+        std::ranges::copy_if(m_tree.children(noId), std::back_inserter(roots),
+                             [&](NodeId root) { return m_tree.scope(root) == scope && m_tree.domain(root) == domain; });
+        // A tree without branches would only repeat the table.
+        if (std::ranges::all_of(roots, [this](NodeId root) { return m_tree.children(root).empty(); }))
+            return;
+        const bool perRun = isPerRun(scope, domain);
+        const std::size_t limit = m_options.fullTree ? m_tree.size() : treeLines;
+        std::vector<NodeId> nodes = m_tree.largestNodes(limit + 1, roots);
+        const bool pruned = nodes.size() > limit;
+        if (pruned)
+            nodes = m_tree.largestNodes(limit, roots);
+
+        const std::vector<std::string> branches = branchesOf(nodes);
+        TextTable table{{{"name", false}, {"total"}, {"self"}, {"of parent", true, 2}, {"calls in all", true, 1}}};
+        for (std::size_t i = 0; i < nodes.size(); ++i) {
+            const NodeId node = nodes[i];
+            const NodeId parent = m_tree.parent(node);
+            table.rows.push_back(
+                {branches[i] + labelOf(m_profile.names, m_tree.name(node)),
+                 perRun ? formatDuration(m_tree.totalPerRun(node)) : formatDuration(m_tree.total(node)),
+                 perRun ? formatDuration(m_tree.selfPerRun(node)) : formatDuration(m_tree.self(node)),
+                 parent == noId ? "" : shareOf(m_tree.total(node), m_tree.total(parent)), orDash(m_tree.count(node))});
+        }
+        add(Kind::Subheading, titled(domain, "tree", perRun));
+        add(std::move(table));
+        if (pruned)
+            add(Kind::Paragraph, fmt::format("The largest {} nodes; --full-tree shows all.", limit));
+    }
+
+    std::vector<std::string> cellsOf(const Row& row, bool perRun, const std::vector<MetricId>& metrics) const {
+        const auto time = [perRun](std::optional<double> ofOneRun, std::optional<Nanos> inAll) {
+            return perRun ? formatDuration(ofOneRun) : formatDuration(inAll);
+        };
+        std::vector<std::string> cells{
+            row.label, time(row.selfPerRun, row.self), row.selfShare ? formatShare(*row.selfShare) : "-",
+            time(row.totalPerRun, row.total),
+            perRun && row.countPerRun ? formatMetric({}, *row.countPerRun) : orDash(row.count)};
+        for (const std::optional<Nanos> call : {row.min, row.median, row.p95, row.max})
+            cells.push_back(formatDuration(call));
+        for (const MetricId metric : metrics) {
+            const MetricResult* result = findMetric(row.metrics, metric);
+            cells.push_back(
+                result == nullptr ? "-" : formatMetric(m_profile.metrics[metric], result->value, result->upperBound));
+        }
+        return cells;
+    }
+
+    void addRows(ScopeId scope, Domain domain) {
+        const auto rows = std::ranges::equal_range(m_table.rows, std::pair(scope, domain), {},
+                                                   [](const Row& row) { return std::pair(row.scope, row.domain); });
+        if (rows.empty())
+            return;
+        const bool perRun = isPerRun(scope, domain);
+        const std::string& group = m_options.table.groupBy;
+        TextTable table{{{group.empty() ? "name" : group, false},
+                         {"self"},
+                         {"share"},
+                         {"total", true, 1},
+                         {"calls", true, 1},
+                         {"min", true, 5},
+                         {"median", true, 2},
+                         {"p95", true, 4},
+                         {"max", true, 3}}};
+        std::vector<MetricId> metrics;
+        std::ranges::copy_if(m_table.metrics, std::back_inserter(metrics),
+                             [this](MetricId metric) { return m_profile.metrics[metric].primary; });
+        for (const MetricId metric : metrics)
+            table.columns.push_back({m_profile.metrics[metric].label, true, 2});
+        for (const Row& row : std::span(rows.begin(), std::min(rows.size(), tableLines)))
+            table.rows.push_back(cellsOf(row, perRun, metrics));
+        add(Kind::Subheading, titled(domain, "time by " + table.columns[0].title, perRun));
+        add(std::move(table));
+        addRest(tableLines, rows.size(), "smaller row", "--filter narrows the table, and --format csv has all");
+    }
+
+    std::vector<std::string> cellsOfRun(RunId id, std::size_t number) const {
+        const Run& run = m_profile.runs[id];
+        std::vector<std::string> cells{std::to_string(number), run.label};
+        for (const Domain domain : {Domain::Host, Domain::Device}) {
+            const std::vector<Account>& accounts = m_profile.summaries[id].accounts;
+            const auto found = std::ranges::find(accounts, domain, &Account::domain);
+            const Account account = found == accounts.end() ? Account() : *found;
+            cells.push_back(formatDuration(account.measured));
+            cells.push_back(account.delta() ? formatDurationChange(static_cast<double>(*account.delta())) : "-");
+            cells.push_back(formatDuration(account.unattributed()));
+        }
+        std::string note = m_profile.summaries[id].warmup() ? "warm-up" : "";
+        if (!run.complete)
+            note += note.empty() ? "incomplete" : ", incomplete";
+        cells.push_back(note);
+        return cells;
+    }
+
+    void addRuns(ScopeId scope) {
+        TextTable table{{{"#"},
+                         {"run", false},
+                         {"host"},
+                         {"Δ", true, 1},
+                         {"unattributed", true, 2},
+                         {"device"},
+                         {"Δ", true, 1},
+                         {"unattributed", true, 2},
+                         {"", false}}};
+        std::vector<std::string> details;
+        std::size_t all = 0;
+        std::size_t number = 0;
+        for (RunId id = 0; id < m_profile.runs.size(); ++id) {
+            const Run& run = m_profile.runs[id];
+            // The numbers that --runs takes.
+            number += m_slice.selection().scope.value_or(run.scope) == run.scope ? 1 : 0;
+            const bool listed = m_slice.includesRun(id) || std::ranges::binary_search(m_slice.skippedWarmup(), id);
+            if (run.scope != scope || !listed || ++all > runLines)
+                continue;
+            table.rows.push_back(cellsOfRun(id, number));
+            if (!run.properties.empty())
+                details.push_back(fmt::format("#{}: {}", number, propertiesText(run.properties)));
+        }
+        if (all < 2 && details.empty())
+            return;
+        add(Kind::Subheading, "Runs (Δ is measured minus reported)");
+        add(std::move(table));
+        for (std::string& detail : details)
+            add(Kind::Bullet, std::move(detail));
+        addRest(runLines, all, "later run", "--runs selects others, and --format json has all");
+    }
+
+    void addWarnings() {
+        const std::vector<Warning> warnings = collectWarnings(m_slice);
+        if (!warnings.empty())
+            add(Kind::Heading, "Warnings");
+        for (const Warning& warning : warnings) {
+            std::string text = "[" + warning.code + "] ";
+            if (warning.scope != noId && m_slice.scopes().size() > 1)
+                text += m_profile.scopes[warning.scope].name + ": ";
+            text += warning.message;
+            if (warning.atStake)
+                text += fmt::format(" (At stake in all: {}.)", formatDuration(warning.atStake));
+            add(Kind::Bullet, std::move(text));
+        }
+    }
+
+    const Slice& m_slice;
+    const AnalyzedProfile& m_profile;
+    const ReportOptions& m_options;
+    Table m_table;
+    CallTree m_tree;
+    std::vector<AccountTotal> m_accounts;
+    RunCounts m_counts;
+    std::vector<OutlineBlock> m_blocks;
+};
+
+} // namespace
+
+std::vector<OutlineBlock> outlineOf(const Slice& slice, const ReportOptions& options) {
+    return Outliner(slice, options).build();
+}
+
+} // namespace reckon

@@ -1,0 +1,38 @@
+#include "core/report/escape.h"
+#include "core/report/outline.h"
+#include "core/report/writers.h"
+
+#include <ostream>
+
+namespace reckon {
+
+void writeForTerminal(const std::vector<OutlineBlock>& outline, std::size_t width, std::ostream& out) {
+    using Kind = OutlineBlock::Kind;
+    for (const OutlineBlock& block : outline) {
+        const std::string text = printable(block.text);
+        const char* space = &block == &outline.front() ? "" : "\n";
+        switch (block.kind) {
+        case Kind::Heading:
+            out << space << wrapText("", text, width) << std::string(std::min(displayWidth(text), width), '=') << '\n';
+            break;
+        case Kind::Subheading:
+            out << space << wrapText("", text, width);
+            break;
+        case Kind::Paragraph:
+            out << wrapText("  ", text, width);
+            break;
+        case Kind::Bullet:
+            out << wrapText("  - ", text, width);
+            break;
+        case Kind::Table:
+            out << block.table.forTerminal(width, 2);
+            break;
+        }
+    }
+}
+
+void writeTextReport(const Slice& slice, const ReportOptions& options, std::ostream& out) {
+    writeForTerminal(outlineOf(slice, options), options.width, out);
+}
+
+} // namespace reckon
