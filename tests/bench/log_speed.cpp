@@ -1,0 +1,56 @@
+#include "tests/bench/log_speed.h"
+
+#include "tests/bench/synthetic_trace.h"
+#include "tests/support/paths.h"
+
+#include <filesystem>
+#include <fstream>
+
+namespace reckon::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t logBytes = 200'000'000;
+
+// Returns the size of the file.
+double writeLog(const std::string& path, const std::function<std::string(std::size_t)>& piece, std::size_t recordBytes,
+                std::size_t paddingPerByte) {
+    const std::string foreign = "worker 3 finished batch 1041 of the warm cache pass without any news to tell\n";
+    std::ofstream file(path, std::ios::binary);
+    std::size_t records = 0;
+    std::size_t padding = 0;
+    for (std::size_t index = 0; records < recordBytes; ++index) {
+        const std::string text = piece(index);
+        file << text;
+        for (records += text.size(); padding < records * paddingPerByte; padding += foreign.size())
+            file << foreign;
+    }
+    return static_cast<double>(records + padding);
+}
+
+std::function<Cost()> reportOn(const std::string& path) {
+    return [path] { return costOfProgram({test::programPath("reckon"), "report", path, "--format", "csv"}); };
+}
+
+} // namespace
+
+void checkLogSpeed(Bench& bench, const std::string& what, const std::function<std::string(std::size_t)>& piece) {
+    const std::string json = syntheticTrace(bench, 1'000'000);
+    const std::string log = bench.scratch("speed.log");
+    const double size = writeLog(log, piece, logBytes, 0);
+    const std::vector<Cost> costs = interleaved(3, {reportOn(log), reportOn(json)});
+    const double speed = size / costs[0].cpuSeconds;
+    bench.note(what + ": MB per CPU second", speed / 1e6);
+    bench.atLeast(what + ": bytes per CPU second / those of JSON",
+                  speed / (static_cast<double>(fs::file_size(json)) / costs[1].cpuSeconds), 0.5);
+    bench.note(what + ": peak memory / file size", costs[0].peakBytes / size);
+
+    writeLog(log, piece, logBytes / 10, 0);
+    const double bare = reportOn(log)().peakBytes;
+    writeLog(log, piece, logBytes / 10, 9);
+    bench.atMost(what + ": peak memory with ten times the text / without", reportOn(log)().peakBytes / bare, 1.25);
+    fs::remove(log);
+}
+
+} // namespace reckon::bench
