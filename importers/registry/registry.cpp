@@ -1,10 +1,14 @@
 #include "importers/registry/registry.h"
 
+#include "importers/chrome/chrome_format.h"
+
 namespace reckon {
 
 std::span<const Format> allFormats() {
     // Documents that only look like a Chrome trace must come before it.
-    static const std::vector<Format> formats{};
+    static const std::vector<Format> formats{
+        chrome::format(),
+    };
     return formats;
 }
 

@@ -1,0 +1,10 @@
+// Chrome Trace Event JSON: PyTorch, clang, CMake, ONNX Runtime, viztracer, unitrace, rocprof and many more.
+#pragma once
+
+#include "importers/text/importer.h"
+
+namespace reckon::chrome {
+
+Format format();
+
+} // namespace reckon::chrome

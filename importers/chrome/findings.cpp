@@ -1,0 +1,95 @@
+#include "importers/chrome/findings.h"
+
+#include "core/model/units.h"
+#include "importers/chrome/producers.h"
+#include "importers/chrome/tracks.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace reckon::chrome {
+
+void Findings::step(ProcessId process, const SpanRecord& span) {
+    m_context.sink().reserveMemory(sizeof(Step));
+    m_steps.push_back({process, span.name, {span.start, span.start + span.duration}});
+}
+
+// Runtimes write the kernels of a stream in order of start.
+void Findings::kernel(TrackId track, const SpanRecord& span) {
+    const TimeRange range{span.start, span.start + span.duration};
+    Kernel& last = m_lastKernels[track];
+    if (last.name == noId || range.end > last.range.end)
+        last = {span.name, range};
+    else if (range.start > last.range.start && range.start < last.range.end && ++last.covered > m_stretched.covered)
+        m_stretched = last;
+}
+
+void Findings::guessed(const Event& event) {
+    if (m_guessed++ == 0)
+        m_firstGuess = event.place();
+}
+
+void Findings::ignored(std::string_view phase) {
+    const bool printable = phase.size() == 1 && phase.front() > ' ' && phase.front() <= '~';
+    ++m_ignored[printable ? phase.front() : '?'];
+}
+
+void Findings::overflowed() {
+    warn({.code = "lost-records",
+          .message = "viztracer's buffer overflowed, so the earliest events are missing. Raise --tracer_entries."});
+}
+
+void Findings::warn(Warning warning) {
+    warning.message = m_context.path() + ": " + warning.message;
+    m_context.sink().warn(std::move(warning));
+}
+
+void Findings::addRuns() {
+    ProfileSink& sink = m_context.sink();
+    std::ranges::stable_sort(m_steps, {}, [](const Step& step) { return step.range.start; });
+    // The steps of a lone process cover its devices too, which a trace lists as other processes.
+    const bool oneProcess
+        = std::ranges::all_of(m_steps, [&](const Step& step) { return step.process == m_steps.front().process; });
+    for (const Step& step : m_steps) {
+        const std::string name(sink.catalog().names[step.name]);
+        sink.addRun({.source = m_source,
+                     .scope = sink.scope(traceScope),
+                     .process = oneProcess ? noId : step.process,
+                     .label = name,
+                     .step = stepNumber(name),
+                     .start = step.range.start,
+                     .end = step.range.end,
+                     .membership = Membership::ByTime});
+    }
+}
+
+void Findings::finish() {
+    addRuns();
+    // One kernel inside another may be the rounding of their times.
+    if (m_stretched.covered >= 2) {
+        warn({.code = "stretched-kernel",
+              .target = std::string(m_context.sink().catalog().names[m_stretched.name]),
+              .message = fmt::format("A kernel of {} covers {} of its stream. Its end was probably stamped late, so "
+                                     "its time is too long and sums can exceed the wall time.",
+                                     formatDuration(m_stretched.range.length()),
+                                     formatCount(m_stretched.covered, "later kernel")),
+              .atStake = m_stretched.range.length()});
+    }
+    if (m_guessed > 0) {
+        warn({.code = "repaired-record",
+              .message = fmt::format("Unescaped quotes in {} (first at {}) were read as text. Times are not affected, "
+                                     "but a name or an argument may be.",
+                                     formatCount(m_guessed, "event"), m_firstGuess)});
+    }
+    if (!m_ignored.empty()) {
+        std::string phases;
+        for (const auto& [phase, count] : m_ignored)
+            phases += fmt::format("{}{} ({})", phases.empty() ? "" : ", ", phase, formatCount(count, "event"));
+        warn({.code = "ignored-events",
+              .concern = Concern::Note,
+              .message = "These phases make no spans and are not shown: " + phases + "."});
+    }
+}
+
+} // namespace reckon::chrome

@@ -1,0 +1,50 @@
+// What a trace shows about itself as a whole: its steps, and the things that deserve a warning.
+#pragma once
+
+#include "importers/chrome/event.h"
+#include "importers/text/importer.h"
+
+#include <map>
+
+namespace reckon::chrome {
+
+class Findings {
+public:
+    Findings(ImportContext& context, SourceId source)
+        : m_context(context)
+        , m_source(source) {}
+
+    void step(ProcessId process, const SpanRecord& span);
+    void kernel(TrackId track, const SpanRecord& span);
+    void guessed(const Event& event);
+    void ignored(std::string_view phase);
+    void overflowed();
+    void finish();
+
+private:
+    struct Step {
+        ProcessId process = noId;
+        NameId name = noId;
+        TimeRange range;
+    };
+    struct Kernel {
+        NameId name = noId;
+        TimeRange range;
+        std::int64_t covered = 0;
+    };
+
+    void addRuns();
+    void warn(Warning warning);
+
+    ImportContext& m_context;
+    SourceId m_source;
+    std::vector<Step> m_steps;
+    // The kernel of each track that ends last so far, and the one in the trace that covers most others.
+    std::unordered_map<TrackId, Kernel> m_lastKernels;
+    Kernel m_stretched;
+    std::int64_t m_guessed = 0;
+    std::string m_firstGuess;
+    std::map<char, std::int64_t> m_ignored;
+};
+
+} // namespace reckon::chrome

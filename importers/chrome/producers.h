@@ -1,0 +1,51 @@
+// What particular producers mean by their categories and names, and what their outer objects say.
+#pragma once
+
+#include "core/model/profile_sink.h"
+
+namespace reckon::chrome {
+
+enum class Role : std::uint8_t {
+    Host,
+    // A runtime call, whose args.correlation names the device work that it caused.
+    Launch,
+    Device,
+    // A wait that the runtime reports on a device's stream, beside the kernels that it waits for.
+    DeviceWait,
+    // One iteration of the program.
+    Step,
+    // The profiler's record of its own session.
+    Bookkeeping,
+    // One of clang's sums, if it starts at 0 and has their arguments.
+    PossibleSum,
+};
+
+struct Meaning {
+    Role role = Role::Host;
+    SpanKind kind = SpanKind::Work;
+    // The producer that this gives away, if any.
+    std::string_view dialect;
+};
+
+inline constexpr std::string_view kineto = "PyTorch Kineto";
+inline constexpr std::string_view unitrace = "unitrace";
+inline constexpr std::string_view rocprof = "rocprof";
+
+Meaning meaningOf(std::string_view category, std::string_view name, std::string_view arguments);
+
+// Adds the label, identities and fields that the producer's naming implies.
+void describeName(NameInfo& info, const Meaning& meaning, std::string_view name, std::string_view arguments);
+
+// The N of "ProfilerStep#N".
+std::optional<std::int64_t> stepNumber(std::string_view name);
+
+// Kineto's flows of these categories have the launch's correlation as their id.
+bool isLaunchFlow(std::string_view category);
+
+// rocprof has no categories, and names a process after what runs in it.
+bool isRocprofDevice(std::string_view processName);
+
+// The distinct names in Kineto's "deviceProperties".
+std::string deviceNames(std::string_view json);
+
+} // namespace reckon::chrome

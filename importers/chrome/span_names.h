@@ -1,0 +1,38 @@
+// Interns the names of spans, and works out once for each name and category what it means.
+#pragma once
+
+#include "importers/chrome/event.h"
+#include "importers/chrome/producers.h"
+
+namespace reckon::chrome {
+
+class SpanNames {
+public:
+    struct Entry {
+        NameId name = noId;
+        Meaning meaning;
+    };
+
+    explicit SpanNames(ProfileSink& sink)
+        : m_sink(sink) {}
+
+    Entry find(const Event& event);
+    // The first producer that some name gave away.
+    std::string_view dialect() const { return m_dialect; }
+
+private:
+    struct Known {
+        // The meaning under the category that the name had last.
+        std::string category;
+        Meaning meaning;
+        bool seen = false;
+    };
+
+    void describe(NameId name, const Event& event, const Meaning& meaning);
+
+    ProfileSink& m_sink;
+    std::vector<Known> m_known;
+    std::string_view m_dialect;
+};
+
+} // namespace reckon::chrome
