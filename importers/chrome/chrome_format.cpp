@@ -151,9 +151,8 @@ void TraceImporter::dispatch(char phase, const Event& event, Nanos time) {
 void TraceImporter::complete(const Event& event, Nanos time) {
     const auto duration = parseTime(event[Field::Duration]);
     if (!duration || *duration < 0) {
-        return unreadable(event,
-                          event[Field::Duration].empty() ? "a complete event has no \"dur\""
-                                                         : "an event's \"dur\" is not a length in microseconds");
+        return unreadable(event, event[Field::Duration].empty() ? "a complete event has no \"dur\""
+                                                                : "an event's \"dur\" is not a length in microseconds");
     }
     const auto [name, meaning] = m_names.find(event);
     SpanRecord span{name, time, *duration, noId, meaning.kind, 0, 0, event[Field::Arguments]};
@@ -163,7 +162,8 @@ void TraceImporter::complete(const Event& event, Nanos time) {
     std::string merged;
     if (!event[Field::ThreadDuration].empty()) {
         if (const auto cpuTime = parseTime(event[Field::ThreadDuration]))
-            span.arguments = merged = mergeArguments(span.arguments, ArgumentWriter().integer("cpu_ns", *cpuTime).json());
+            span.arguments = merged =
+                mergeArguments(span.arguments, ArgumentWriter().integer("cpu_ns", *cpuTime).json());
     }
     TrackId track = noId;
     if (meaning.role == Role::DeviceWait) {
@@ -211,7 +211,8 @@ void TraceImporter::end(TrackId track, const Event& event, Nanos time) {
 
 void TraceImporter::async(char phase, const Event& event, Nanos time) {
     const auto global = memberOf(event[Field::ScopedId], "global");
-    const std::string id = global.value_or(memberOf(event[Field::ScopedId], "local").value_or(std::string(event[Field::Id])));
+    const std::string id =
+        global.value_or(memberOf(event[Field::ScopedId], "local").value_or(std::string(event[Field::Id])));
     if (id.empty())
         return unreadable(event, "an async event has no \"id\" to pair it by");
     const std::string_view pid = m_tracks.process(event[Field::Process]).pid;
@@ -266,12 +267,13 @@ void TraceImporter::counter(const Event& event, Nanos time) {
 
 void TraceImporter::flow(FlowPhase phase, const Event& event, Nanos time) {
     const auto local = memberOf(event[Field::ScopedId], "local");
-    const std::string id = local.value_or(memberOf(event[Field::ScopedId], "global").value_or(std::string(event[Field::Id])));
+    const std::string id =
+        local.value_or(memberOf(event[Field::ScopedId], "global").value_or(std::string(event[Field::Id])));
     if (id.empty())
         return unreadable(event, "a flow event has no \"id\" to pair it by");
     const std::string_view category = event[Field::Category];
-    const std::string_view key
-        = isLaunchFlow(category) ? keyOf({launchKey, id}) : keyOf({local ? event[Field::Process] : "", category, id});
+    const std::string_view key =
+        isLaunchFlow(category) ? keyOf({launchKey, id}) : keyOf({local ? event[Field::Process] : "", category, id});
     m_flows.add(key, phase, threadOf(event).track, time, false);
 }
 
@@ -294,7 +296,7 @@ void TraceImporter::metadata(const Event& event) {
 
 bool TraceImporter::wantsMember(std::string_view name) const {
     return name == "deviceProperties" || name == "distributedInfo" || name == "baseTimeNanoseconds"
-           || name == "viztracer_metadata";
+        || name == "viztracer_metadata";
 }
 
 void TraceImporter::member(std::string_view name, std::string_view json) {

@@ -49,8 +49,8 @@ void Findings::addRuns() {
     ProfileSink& sink = m_context.sink();
     std::ranges::stable_sort(m_steps, {}, [](const Step& step) { return step.range.start; });
     // The steps of a lone process cover its devices too, which a trace lists as other processes.
-    const bool oneProcess
-        = std::ranges::all_of(m_steps, [&](const Step& step) { return step.process == m_steps.front().process; });
+    const bool oneProcess =
+        std::ranges::all_of(m_steps, [&](const Step& step) { return step.process == m_steps.front().process; });
     for (const Step& step : m_steps) {
         const std::string name(sink.catalog().names[step.name]);
         sink.addRun({.source = m_source,

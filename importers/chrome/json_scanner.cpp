@@ -20,7 +20,7 @@ constexpr bool isPlain(char c) {
 
 constexpr bool isBare(char c) {
     return static_cast<unsigned char>(c) > ' ' && c != ',' && c != '}' && c != ']' && c != ':' && c != '"' && c != '{'
-           && c != '[';
+        && c != '[';
 }
 
 bool isJsonNumber(std::string_view text) {
@@ -224,8 +224,8 @@ bool JsonScanner::copyScalar(bool inArray) {
 void JsonScanner::copyEscape(bool& hasBareBackslash) {
     const Escape escape = readEscape(m_text.substr(m_at));
     // A Windows path that ends in a backslash seems to escape its closing quote.
-    const bool endsPath
-        = hasBareBackslash && escape.codePoint == '"' && judgeQuote(m_at + 1, false, true) == Quote::Closes;
+    const bool endsPath =
+        hasBareBackslash && escape.codePoint == '"' && judgeQuote(m_at + 1, false, true) == Quote::Closes;
     if (escape.length == 0 || endsPath) {
         hasBareBackslash = true;
         replace(1, "\\\\");

@@ -13,7 +13,8 @@ void addCategory(NameInfo& info, std::string_view category) {
     const auto field = std::ranges::find(info.fields, "cat", &Property::key);
     if (field == info.fields.end())
         info.fields.push_back({"cat", std::string(category)});
-    else if (field->value.size() < longestList && !contains("," + field->value + ",", "," + std::string(category) + ","))
+    else if (field->value.size() < longestList
+             && !contains("," + field->value + ",", "," + std::string(category) + ","))
         field->value.append(",").append(category);
 }
 

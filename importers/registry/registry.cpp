@@ -1,12 +1,15 @@
 #include "importers/registry/registry.h"
 
 #include "importers/chrome/chrome_format.h"
+#include "importers/unified_runtime/unified_runtime_formats.h"
 
 namespace reckon {
 
 std::span<const Format> allFormats() {
     // Documents that only look like a Chrome trace must come before it.
     static const std::vector<Format> formats{
+        ur::logFormat(),
+        ur::jsonFormat(),
         chrome::format(),
     };
     return formats;
