@@ -1,0 +1,190 @@
+#include "importers/halide/metrics.h"
+
+#include <array>
+#include <bitset>
+
+namespace reckon::halide {
+namespace {
+
+using enum MetricRule;
+
+constexpr auto table = std::to_array<MeasureInfo>({
+    {"active_threads", "Threads", "", Ratio, RollUp::Sum, -1, "Average number of busy threads in its samples"},
+    {"parallel_loops", "Loops", "", PerRun, RollUp::Sum, 2, "Parallel loops launched per run"},
+    {"parallel_tasks", "Tasks", "", PerRun, RollUp::Latch, 3, "Iterations of parallel loops per run"},
+    {"num_allocs", "Allocs", "", PerRun, RollUp::Sum, 1, "Heap allocations per run"},
+    {"memory_peak", "Peak heap", "B", Maximum, RollUp::SumOfPeaks, -1, "Most heap memory held at once, on all threads"},
+    {"stack_peak", "Stack", "B", Maximum, RollUp::SumOfPeaks, -1, "Size of its storage on the stack"},
+    {"average_allocation", "Avg alloc", "B", Ratio, RollUp::None, -1, "Average size of a heap allocation"},
+    {"recompute", "Recompute", "", SharedRatio, RollUp::None, -1,
+     "Values computed, over those needed if it were computed once at root"},
+    {"memory_total", "Allocated", "B", PerRun, RollUp::Sum, 0, "Heap memory allocated per run"},
+    {"active_threads_numerator", "Thread samples", "", Sum, RollUp::Sum, -1, "Busy threads, added up over its samples"},
+    {"active_threads_denominator", "Samples", "", Sum, RollUp::Sum, -1, "Samples that its time rests on"},
+    {"points_required_at_root", "Points needed", "", PerRun, RollUp::Sum, 4,
+     "Values needed per run if it were computed once at root"},
+    {"points_computed", "Points computed", "", PerRun, RollUp::Sum, 5, "Values written per run by its pure definition"},
+    {"scalar_loads", "Scalar loads", "", PerRun, RollUp::Sum, 6, "Scalar loads per run"},
+    {"vector_loads", "Vector loads", "", PerRun, RollUp::Sum, 7, "Dense vector loads per run"},
+    {"gathers", "Gathers", "", PerRun, RollUp::Sum, 8, "Strided or indexed vector loads per run"},
+    {"bytes_loaded", "Loaded", "B", PerRun, RollUp::Sum, 9, "Memory read per run while computing it"},
+    {"scalar_stores", "Scalar stores", "", PerRun, RollUp::Sum, 10, "Scalar stores to it per run"},
+    {"vector_stores", "Vector stores", "", PerRun, RollUp::Sum, 11, "Dense vector stores to it per run"},
+    {"scatters", "Scatters", "", PerRun, RollUp::Sum, 12, "Strided or indexed vector stores to it per run"},
+    {"bytes_stored", "Stored", "B", PerRun, RollUp::Sum, 13, "Memory written to it per run"},
+    {"realizations", "Realizations", "", PerRun, RollUp::Sum, 14, "Entries into its store_at site per run"},
+    {"productions", "Productions", "", PerRun, RollUp::Sum, 15, "Entries into its compute_at site per run"},
+    {"points_required_at_realization", "Points at store_at", "", PerRun, RollUp::Sum, 16,
+     "Values needed per run, added up over its realizations"},
+    {"points_required_at_production", "Points at compute_at", "", PerRun, RollUp::Sum, 17,
+     "Values needed per run, added up over its productions"},
+    {"points_required_inwards", "Points if inwards", "", PerRun, RollUp::Sum, 18,
+     "Values needed per run if it were computed one loop further in"},
+    {"productions_if_inwards", "Productions if inwards", "", PerRun, RollUp::Sum, 19,
+     "Productions per run if it were computed one loop further in"},
+    {"memory_current", "Still allocated", "B", Maximum, RollUp::None, -1, "Heap memory held when the report was made"},
+});
+
+constexpr std::size_t indexOf(Measure measure) {
+    return static_cast<std::size_t>(measure);
+}
+
+static_assert(table[indexOf(Measure::Recompute)].key == "recompute");
+static_assert(table[indexOf(Measure::PointsComputed)].key == "points_computed");
+
+Metric ownMetric(const MeasureInfo& info) {
+    return {.key = std::string(info.key),
+            .label = std::string(info.label),
+            .unit = std::string(info.unit),
+            .rule = info.rule,
+            .description = std::string(info.description)};
+}
+
+Metric subtreeMetric(const MeasureInfo& info) {
+    Metric metric = ownMetric(info);
+    const bool latched = info.rollUp == RollUp::Latch;
+    metric.key.insert(0, "cumulative_");
+    metric.label += latched ? " (enclosing)" : " (tree)";
+    metric.description +=
+        latched ? ": its own, or else those of the nearest Func around it" : ", with all Funcs computed inside it";
+    metric.cumulative = true;
+    return metric;
+}
+
+bool hasCounters(Kind kind) {
+    return kind == Kind::Func || kind == Kind::Allocation;
+}
+
+void addRollUp(Entry& entry, Measure measure, MetricValue value) {
+    value.metric = static_cast<MetricId>(table.size() + indexOf(measure));
+    entry.metrics.push_back(value);
+}
+
+// A ratio of nothing is unknown, and the zero counters of a row such as "thread idle" are only padding.
+bool saysNothing(Kind kind, const MetricValue& value) {
+    const MeasureInfo& info = table[value.metric % table.size()];
+    if (!info.isCounter())
+        return value.weight <= 0;
+    return value.value == 0 && info.rule != Sum && !hasCounters(kind);
+}
+
+} // namespace
+
+std::span<const MeasureInfo> measures() {
+    return table;
+}
+
+const MetricValue* findMeasure(const Entry& entry, Measure measure) {
+    for (const MetricValue& value : entry.metrics) {
+        if (value.metric == indexOf(measure))
+            return &value;
+    }
+    return nullptr;
+}
+
+// The primary metrics are the columns of Halide's own report. Its threads cover the subtree wherever it has a tree.
+void MetricMapper::define(ProfileSink& sink, Dialect dialect) {
+    m_ids.assign(2 * table.size(), noId);
+    Metric threads = subtreeMetric(table[indexOf(Measure::ActiveThreads)]);
+    threads.primary = true;
+    sink.metric(std::move(threads));
+    for (std::size_t i = 0; i < table.size(); ++i) {
+        Metric metric = ownMetric(table[i]);
+        metric.primary = i == indexOf(Measure::ActiveThreads) ? isLegacy(dialect) : i <= indexOf(Measure::Recompute);
+        m_ids[i] = sink.metric(std::move(metric));
+    }
+    for (std::size_t i = 0; i < table.size(); ++i) {
+        if (table[i].rollUp != RollUp::None)
+            m_ids[table.size() + i] = sink.metric(subtreeMetric(table[i]));
+    }
+}
+
+void MetricMapper::rollUp(std::vector<Entry>& entries, Measure measure) {
+    const MeasureInfo& info = table[indexOf(measure)];
+    const auto add = [&info](MetricValue& sum, const MetricValue& part) {
+        const bool joinsPeaks = info.rollUp == RollUp::SumOfPeaks && sum.value > 0 && part.value > 0;
+        sum.upperBound = sum.upperBound || part.upperBound || joinsPeaks;
+        sum.value += part.value;
+        sum.weight = info.isCounter() ? 1 : sum.weight + part.weight;
+    };
+    m_subtotals.assign(entries.size(), {});
+    for (std::size_t i = entries.size(); i-- > 0;) {
+        Subtotal& subtotal = m_subtotals[i];
+        if (const MetricValue* own = findMeasure(entries[i], measure))
+            add(subtotal.sum, *own);
+        else if (hasCounters(entries[i].kind))
+            subtotal.known = false;
+        if (subtotal.known)
+            addRollUp(entries[i], measure, subtotal.sum);
+        if (const std::uint32_t parent = entries[i].parent; parent != noId) {
+            add(m_subtotals[parent].sum, subtotal.sum);
+            m_subtotals[parent].known = m_subtotals[parent].known && subtotal.known;
+        }
+    }
+}
+
+void MetricMapper::latch(std::vector<Entry>& entries, Measure measure) {
+    m_subtotals.assign(entries.size(), {});
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+        const MetricValue* own = findMeasure(entries[i], measure);
+        if (!own)
+            continue;
+        const bool inherits = own->value == 0 && entries[i].parent != noId;
+        m_subtotals[i].sum = inherits ? m_subtotals[entries[i].parent].sum : *own;
+        addRollUp(entries[i], measure, m_subtotals[i].sum);
+    }
+}
+
+void MetricMapper::convert(ProfileSink& sink, Report& report) {
+    if (m_ids.empty())
+        define(sink, report.dialect);
+
+    // Legacy text has no tree, and a cut report may lack part of any subtree.
+    std::bitset<table.size()> present;
+    if (!isLegacy(report.dialect) && report.complete) {
+        for (const Entry& entry : report.entries) {
+            for (const MetricValue& value : entry.metrics) {
+                if (value.metric < table.size())
+                    present.set(value.metric);
+            }
+        }
+    }
+    for (std::size_t i = 0; i < table.size(); ++i) {
+        if (present[i] && table[i].rollUp == RollUp::Latch)
+            latch(report.entries, static_cast<Measure>(i));
+        else if (present[i] && table[i].rollUp != RollUp::None)
+            rollUp(report.entries, static_cast<Measure>(i));
+    }
+
+    for (Entry& entry : report.entries) {
+        std::erase_if(entry.metrics, [&entry](const MetricValue& value) { return saysNothing(entry.kind, value); });
+        for (MetricValue& value : entry.metrics)
+            value.metric = m_ids[value.metric];
+    }
+}
+
+void addSubtreeMetric(Entry& entry, Measure measure, long double value, double weight) {
+    addRollUp(entry, measure, {.value = value, .weight = weight});
+}
+
+} // namespace reckon::halide

@@ -1,0 +1,86 @@
+// Halide's counters as metrics, and their roll-ups over subtrees.
+#pragma once
+
+#include "importers/halide/report.h"
+
+#include "core/model/profile_sink.h"
+
+#include <span>
+
+namespace reckon::halide {
+
+// Indices into measures(), for those that code refers to. They are also the order of the columns.
+enum class Measure : std::uint8_t {
+    ActiveThreads,
+    ParallelLoops,
+    ParallelTasks,
+    NumAllocs,
+    MemoryPeak,
+    StackPeak,
+    AverageAllocation,
+    Recompute,
+    MemoryTotal,
+    ThreadsNumerator,
+    ThreadsDenominator,
+    PointsRequiredAtRoot,
+    PointsComputed,
+};
+
+enum class RollUp : std::uint8_t {
+    None,
+    Sum,
+    // Peaks need not coincide, so a sum of several is an upper bound.
+    SumOfPeaks,
+    // An entry's own value if it has one, or else its parent's.
+    Latch,
+};
+
+struct MeasureInfo {
+    std::string_view key;
+    std::string_view label;
+    std::string_view unit;
+    MetricRule rule = MetricRule::PerRun;
+    RollUp rollUp = RollUp::Sum;
+    // Its bit in "counters_approximated", or -1.
+    int approximatedBit = -1;
+    std::string_view description;
+
+    // Ratios are worked out from counters; all others are keys of a Func in the JSON.
+    bool isCounter() const { return rule != MetricRule::Ratio && rule != MetricRule::SharedRatio; }
+};
+
+std::span<const MeasureInfo> measures();
+
+inline void addMetric(Entry& entry, Measure measure, long double value, double weight = 1, bool upperBound = false) {
+    entry.metrics.push_back({value, weight, static_cast<MetricId>(measure), upperBound});
+}
+
+// For a roll-up that the report gives without the values that it was made from.
+void addSubtreeMetric(Entry& entry, Measure measure, long double value, double weight);
+
+// Null if the entry lacks it.
+const MetricValue* findMeasure(const Entry& entry, Measure measure);
+
+// Turns the entries' measures into the metrics of a sink.
+class MetricMapper {
+public:
+    // Adds the roll-ups, drops what says nothing and replaces each Measure by its MetricId.
+    void convert(ProfileSink& sink, Report& report);
+
+private:
+    struct Subtotal {
+        MetricValue sum{.weight = 0};
+        // Every Func below has the measure.
+        bool known = true;
+    };
+
+    void define(ProfileSink& sink, Dialect dialect);
+    void rollUp(std::vector<Entry>& entries, Measure measure);
+    void latch(std::vector<Entry>& entries, Measure measure);
+
+    // One for each measure, then one for each roll-up.
+    std::vector<MetricId> m_ids;
+    std::vector<Subtotal> m_subtotals;
+};
+
+} // namespace reckon::halide

@@ -1,0 +1,22 @@
+// What a row's name says about it, across the spellings of Halide's versions.
+#pragma once
+
+#include "importers/halide/report.h"
+
+namespace reckon::halide {
+
+// For text, which has no kinds. Only a name that `mayBeCut` can be a copy whose suffix is incomplete.
+Kind kindOfName(std::string_view name, bool mayBeCut);
+
+// " (copy to host)" or " (copy to device)".
+std::string_view copySuffix(Kind kind);
+
+// The part of an account that its time belongs to.
+std::string_view categoryOf(Kind kind);
+
+// Without the "$1" that Halide appends to keep names unique, which differs from build to build.
+std::string withoutUniquifiers(std::string_view name);
+
+NameInfo describeEntry(const NameTable& names, const Entry& entry);
+
+} // namespace reckon::halide

@@ -1,0 +1,57 @@
+// The step that all dialects share: each report becomes one run with a snapshot of tallies.
+#pragma once
+
+#include "importers/halide/advice.h"
+#include "importers/halide/metrics.h"
+
+#include <map>
+
+namespace reckon::halide {
+
+ScopeId scopeOf(ProfileSink& sink, std::string_view pipeline);
+
+class ReportWriter {
+public:
+    // Takes note of the Halide reports that the sink already has, so that none is counted twice.
+    explicit ReportWriter(ProfileSink& sink);
+
+    // Adds a run, or writes over the run `replaced`.
+    void write(Report report, RunId replaced = noId);
+
+    // The run that the JSON file of this same text report gave, or noId. It is found only once, and the warnings
+    // that came with it are not given again.
+    RunId claimJsonTwin(const Report& report);
+    // In place of write(): adds only the warnings that the twin lacks.
+    void supplement(const Report& report, RunId twin);
+
+    // Gives the warnings, each once for all reports of its pipeline.
+    void finish();
+
+private:
+    // Scope, runs, samples and total time.
+    using Fingerprint = std::tuple<ScopeId, std::int64_t, std::int64_t, Nanos>;
+    using RunIndex = std::multimap<Fingerprint, RunId>;
+    // Scope, code and Func.
+    using WarningKey = std::tuple<ScopeId, std::string, std::string>;
+
+    void remember(RunId id);
+    RunIndex::const_iterator findSame(const RunIndex& index, const Report& report);
+    void noteDialect(const Report& report);
+    void completeCutNames(Report& report, const std::vector<ClassifiedAdvice>& advice);
+    TallySnapshot snapshotOf(Report& report, RunId run);
+    void noteLimits(const Report& report, RunId run);
+    void noteDuplicate(RunId kept, SourceId other, std::string_view outcome);
+    void keep(Warning warning, RunId run, const std::string& func);
+
+    ProfileSink& m_sink;
+    MetricMapper m_metrics;
+    RunIndex m_jsonRuns;
+    RunIndex m_textRuns;
+    std::vector<NameId> m_categories;
+    std::vector<bool> m_described;
+    std::vector<Warning> m_warnings;
+    // An index into m_warnings, or noId for one that a JSON file gave.
+    std::map<WarningKey, std::uint32_t> m_warningIndex;
+};
+
+} // namespace reckon::halide

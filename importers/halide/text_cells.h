@@ -1,0 +1,75 @@
+// The numbers and rows of Halide's printed reports, taken apart without regard to padding.
+#pragma once
+
+#include "core/model/ids.h"
+
+#include <optional>
+
+namespace reckon::halide {
+
+// Like the other take functions here, it skips leading blanks and leaves `text` alone if it finds nothing.
+bool takeToken(std::string_view& text, std::string_view token);
+// Digits, with any sign and decimal point; empty if there are none.
+std::string_view takeNumber(std::string_view& text);
+
+// "12", "2.50", "33K" or "<12K".
+struct Quantity {
+    double value = 0;
+    bool upperBound = false;
+};
+
+std::optional<Quantity> takeQuantity(std::string_view& text);
+
+// "2.52ms (10.3%)". Both numbers were cut downward, so each is the start of an interval as long as its step.
+struct PrintedTime {
+    Nanos perRun = 0;
+    Nanos step = 1;
+    // In thousandths of the pipeline's total.
+    std::int64_t share = 0;
+    std::int64_t shareStep = 1;
+
+    // The least and the most time over all timed runs that agree with both numbers.
+    TimeRange bounds(std::int64_t timedRuns, Nanos total) const;
+};
+
+std::optional<PrintedTime> takeTime(std::string_view& text);
+
+// A row of releases up to 21: "blur_x: 1.973ms (43%) threads: 1.025 peak: 98304 num: 1600 avg: 32768".
+struct LegacyRow {
+    std::string_view name;
+    PrintedTime time;
+    std::optional<double> threads;
+    std::optional<double> peak;
+    std::optional<double> allocations;
+    std::optional<double> average;
+    std::optional<double> stack;
+};
+
+std::optional<LegacyRow> takeLegacyRow(std::string_view& text);
+
+// Whether the text is a legacy row that stops somewhere before the end of its percentage.
+bool isCutLegacyRow(std::string_view text);
+
+inline constexpr std::string_view tableBar = "│";
+
+// The start of a row of the table: "│└denoise_vertical │ 0.07ms ( 1.6%) │".
+struct TableRow {
+    enum class Branch : std::uint8_t { Root, Middle, Last };
+
+    std::string_view name;
+    bool fillsCell = false;
+    Branch branch = Branch::Root;
+    // One for each ancestor that has siblings still to come.
+    std::size_t bars = 0;
+    // Nothing in a row that only allocates.
+    std::optional<PrintedTime> time;
+    // The further cells, each followed by a bar.
+    std::string_view cells;
+};
+
+std::optional<TableRow> parseTableRow(std::string_view text);
+
+// The next cell without its padding; nothing if no bar closes it.
+std::optional<std::string_view> takeCell(std::string_view& cells);
+
+} // namespace reckon::halide
