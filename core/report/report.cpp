@@ -1,5 +1,6 @@
 #include "core/report/report.h"
 
+#include "core/report/exports.h"
 #include "core/report/writers.h"
 
 namespace reckon {
@@ -9,6 +10,9 @@ const std::vector<ReportFormat>& reportFormats() {
         {"text", {".txt"}, true, writeTextReport},
         {"json", {".json"}, false, writeJsonReport},
         {"csv", {".csv"}, false, writeCsvReport},
+        {"markdown", {".md", ".markdown"}, true, writeMarkdownReport},
+        {"folded", {".folded", ".collapsed"}, false, writeFoldedStacks},
+        {"chrome", {".trace"}, false, writeChromeTrace},
     };
     return formats;
 }

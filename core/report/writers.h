@@ -8,5 +8,6 @@ namespace reckon {
 void writeTextReport(const Slice& slice, const ReportOptions& options, std::ostream& out);
 void writeJsonReport(const Slice& slice, const ReportOptions& options, std::ostream& out);
 void writeCsvReport(const Slice& slice, const ReportOptions& options, std::ostream& out);
+void writeMarkdownReport(const Slice& slice, const ReportOptions& options, std::ostream& out);
 
 } // namespace reckon

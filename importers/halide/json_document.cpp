@@ -144,7 +144,8 @@ JsonDocument parseDocument(std::string text, const std::string& path) {
     for (std::size_t start = whole.find_first_of("{["); start != std::string_view::npos;) {
         input.seekg(static_cast<std::streamoff>(start));
         Handler handler(input, path, document.pipelines);
-        const bool valid = Json::sax_parse<std::istream&, Json::json_sax_t>(input, &handler, Json::input_format_t::json, /*strict=*/false);
+        const bool valid = Json::sax_parse<std::istream&, Json::json_sax_t>(input, &handler, Json::input_format_t::json,
+                                                                            /*strict=*/false);
         handler.finish();
         if (!valid) {
             document.errorOffset = handler.offset();

@@ -48,7 +48,9 @@ std::vector<Property> propertiesOf(const JsonRecord& pipeline) {
         properties.push_back({"average threads used", fmt::format("{:.6f}", static_cast<double>(*busy / *samples))});
     if (const auto count = pipelineCount(pipeline, "num_allocs"))
         properties.push_back({"heap allocations", std::to_string(*count)});
-    for (const auto& [key, label] : {std::pair("memory_peak", "peak heap usage"), std::pair("memory_total", "heap allocated"), std::pair("native_vector_bytes", "vector width")}) {
+    for (const auto& [key, label] :
+         {std::pair("memory_peak", "peak heap usage"), std::pair("memory_total", "heap allocated"),
+          std::pair("native_vector_bytes", "vector width")}) {
         if (const auto value = integer(pipeline, key))
             properties.push_back({label, std::to_string(*value) + " bytes"});
     }
@@ -193,11 +195,10 @@ private:
             return {};
         }
         const auto lastId = static_cast<std::int64_t>(funcs.size()) - 1;
-        Entry entry{
-            .name = m_context.sink().name(*func.name),
-            .parent = static_cast<std::uint32_t>(integer(func, "parent", 0, lastId).value_or(noId)),
-            .kind = static_cast<Kind>(integer(func, "kind", 0, static_cast<int>(Kind::Allocation)).value_or(0)),
-            .time = *time};
+        Entry entry{.name = m_context.sink().name(*func.name),
+                    .parent = static_cast<std::uint32_t>(integer(func, "parent", 0, lastId).value_or(noId)),
+                    .kind = static_cast<Kind>(integer(func, "kind", 0, static_cast<int>(Kind::Allocation)).value_or(0)),
+                    .time = *time};
         const auto canonical = integer(func, "canonical_id", 0, lastId);
         readMetrics(func, canonical ? funcs[static_cast<std::size_t>(*canonical)] : func, entry);
         addAdvice(report, func, *func.name);

@@ -13,9 +13,9 @@ namespace reckon::halide {
 namespace {
 
 std::string_view dialectName(Dialect dialect) {
-    constexpr auto names = std::to_array<std::string_view>({"legacy-A", "legacy-B", "legacy-C", "table-6", "table-9",
-                                                            "table-10", "json-A", "json-B", "json-C", "json-D",
-                                                            "json-E"});
+    constexpr auto names =
+        std::to_array<std::string_view>({"legacy-A", "legacy-B", "legacy-C", "table-6", "table-9", "table-10", "json-A",
+                                         "json-B", "json-C", "json-D", "json-E"});
     return names[static_cast<std::size_t>(dialect)];
 }
 

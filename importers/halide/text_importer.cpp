@@ -26,9 +26,9 @@ bool hasPercentage(std::string_view text) {
 
 // Whether `text` starts with `prefix`, digits aside.
 bool startsLike(std::string_view text, std::string_view prefix) {
-    return text.size() >= prefix.size() && std::ranges::equal(text.substr(0, prefix.size()), prefix, [](char a, char b) {
-               return a == b || (isDigit(a) && isDigit(b));
-           });
+    return text.size() >= prefix.size()
+        && std::ranges::equal(text.substr(0, prefix.size()), prefix,
+                              [](char a, char b) { return a == b || (isDigit(a) && isDigit(b)); });
 }
 
 // The lines of the table as a Windows console saves them, having read the UTF-8 as code page 437, 850 or 1252.
@@ -50,7 +50,8 @@ std::string_view repairGlyphs(std::string_view text, std::string& buffer) {
         return text;
     buffer.clear();
     while (!text.empty()) {
-        const auto glyph = std::ranges::find_if(glyphs, [&text](const Glyph& one) { return consume(text, one.garbled); });
+        const auto glyph =
+            std::ranges::find_if(glyphs, [&text](const Glyph& one) { return consume(text, one.garbled); });
         if (glyph != glyphs.end()) {
             buffer += glyph->meant;
         } else {
@@ -277,11 +278,13 @@ private:
             sink.warn({.code = std::move(code),
                        .concern = Concern::Note,
                        .scope = series.started ? scopeOf(sink, pipeline) : noId,
-                       .message = fmt::format("{} of {} in {} left out: {}.", formatCount(static_cast<std::int64_t>(reports), "report"), pipeline,
+                       .message = fmt::format("{} of {} in {} left out: {}.",
+                                              formatCount(static_cast<std::int64_t>(reports), "report"), pipeline,
                                               m_context.path(), reason)});
         };
         note("superseded-report", series.superseded, "a later report includes the same runs");
-        note("empty-report", series.boundsQueries, "up to Halide 17, a bounds query prints one without samples or rows");
+        note("empty-report", series.boundsQueries,
+             "up to Halide 17, a bounds query prints one without samples or rows");
         if (series.started)
             m_series.push_back(series);
     }

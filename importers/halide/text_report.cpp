@@ -121,7 +121,9 @@ bool TextReport::isOver() const {
 
 bool TextReport::takeSummaryField(std::string_view& text) {
     constexpr std::string_view peak = "peak heap usage:";
-    static constexpr auto labels = std::to_array<std::string_view>({"average threads used:", "heap allocations:", peak, "parallel loops:", "parallel tasks:", "average thread pool utilization:"});
+    static constexpr auto labels =
+        std::to_array<std::string_view>({"average threads used:", "heap allocations:", peak,
+                                         "parallel loops:", "parallel tasks:", "average thread pool utilization:"});
     std::string_view rest = trimLeft(text);
     const auto label = std::ranges::find_if(labels, [&rest](std::string_view one) { return consume(rest, one); });
     if (label == labels.end())
@@ -292,7 +294,8 @@ void TextReport::addTableRow(const TableRow& row, const Line& line) {
     m_progress.seenFunc = m_progress.seenFunc || entry.kind == Kind::Func;
 
     // A copy's name is known in full once the cell has room for the first letter of its direction.
-    if (const std::size_t suffix = row.name.rfind(" (copy to "); entry.mayBeCut && isCopy(entry.kind) && suffix < row.name.size())
+    if (const std::size_t suffix = row.name.rfind(" (copy to ");
+        entry.mayBeCut && isCopy(entry.kind) && suffix < row.name.size())
         entry.fullName = m_context.sink().name(std::string(row.name.substr(0, suffix)).append(copySuffix(entry.kind)));
     if (!readCells(row.cells, entry))
         m_context.damaged("truncated", line.place(), "a row of a Halide report lacks some of its counters");

@@ -9,11 +9,7 @@ namespace reckon {
 std::span<const Format> allFormats() {
     // Documents that only look like a Chrome trace must come before it.
     static const std::vector<Format> formats{
-        halideJsonFormat(),
-        halideTextFormat(),
-        ur::logFormat(),
-        ur::jsonFormat(),
-        chrome::format(),
+        halideJsonFormat(), halideTextFormat(), ur::logFormat(), ur::jsonFormat(), chrome::format(),
     };
     return formats;
 }

@@ -1,0 +1,49 @@
+// The syntax of Trace Event JSON: one event a line, written as it comes.
+#pragma once
+
+#include "core/model/ids.h"
+
+#include <iosfwd>
+#include <optional>
+#include <string>
+
+namespace reckon {
+
+// Where an event is shown. Both count from 1, since viewers treat 0 as the kernel's idle task.
+struct TraceRow {
+    std::uint32_t pid = 1;
+    std::uint32_t tid = 1;
+};
+
+class TraceEventWriter {
+public:
+    // `shift` is added to every time, and must leave none negative.
+    TraceEventWriter(std::ostream& out, Nanos shift);
+
+    // Starts an event, to which the calls below add members.
+    TraceEventWriter& event(char phase, std::string_view name, TraceRow row);
+    TraceEventWriter& at(Nanos time);
+    TraceEventWriter& lasting(Nanos duration);
+    TraceEventWriter& text(std::string_view name, std::string_view value);
+    TraceEventWriter& integer(std::string_view name, std::int64_t value);
+    // `json` must be an object.
+    TraceEventWriter& arguments(std::string_view json);
+    // For arguments as an input had them, which need be neither an object nor valid.
+    TraceEventWriter& foreignArguments(std::string_view json);
+
+    void nameProcess(std::uint32_t pid, std::string_view name, std::int64_t sortIndex);
+    void nameThread(TraceRow row, std::string_view name, std::int64_t sortIndex);
+
+    void finish();
+
+private:
+    void key(std::string_view name);
+    void microseconds(Nanos time);
+
+    std::ostream& m_out;
+    Nanos m_shift;
+    std::string m_buffer;
+    bool m_hasEvents = false;
+};
+
+} // namespace reckon
