@@ -1,6 +1,7 @@
 #include "importers/registry/registry.h"
 
 #include "importers/chrome/chrome_format.h"
+#include "importers/ggml/ggml_format.h"
 #include "importers/halide/halide.h"
 #include "importers/unified_runtime/unified_runtime_formats.h"
 
@@ -9,7 +10,8 @@ namespace reckon {
 std::span<const Format> allFormats() {
     // Documents that only look like a Chrome trace must come before it.
     static const std::vector<Format> formats{
-        halideJsonFormat(), halideTextFormat(), ur::logFormat(), ur::jsonFormat(), chrome::format(),
+        halideJsonFormat(), halideTextFormat(), ur::logFormat(),  ur::jsonFormat(),        chrome::format(),
+        ur::logFormat(),    ur::jsonFormat(),   chrome::format(), ggml::vulkanLogFormat(),
     };
     return formats;
 }

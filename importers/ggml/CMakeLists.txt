@@ -1,0 +1,1 @@
+reckon_layer(ggml . PUBLIC reckon_text)

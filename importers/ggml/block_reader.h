@@ -1,0 +1,62 @@
+// Collects the rows of "Vulkan Timings" blocks from lines that may be wrapped, run together, torn or mixed with others.
+#pragma once
+
+#include "importers/ggml/row_text.h"
+#include "importers/ggml/timing_log.h"
+#include "importers/text/importer.h"
+
+#include <unordered_map>
+
+namespace reckon::ggml {
+
+class BlockReader {
+public:
+    // New blocks are added to `log`, and start as copies of `upcoming`, which is then reset.
+    BlockReader(ImportContext& context, TimingLog& log, Block& upcoming)
+        : m_context(context)
+        , m_log(log)
+        , m_upcoming(upcoming) {}
+
+    // Whether the line was part of a block.
+    bool take(std::string_view text, const Line& line);
+    void closeBlock();
+    // Marks the blocks that lack rows or their closing line. False if the file had no rows at all.
+    bool endFile();
+
+    const RowNames& names() const { return m_names; }
+
+private:
+    bool takeTitle(std::string_view before, std::string_view rest, const Line& line);
+    bool takeText(std::string_view text, const Line& line);
+    bool takeRows(std::string_view text, const Line& line);
+    bool continuePending(std::string_view text, const Line& line);
+    bool takeTotal(std::string_view text);
+    std::string_view withoutTitlePrefix(std::string_view text) const;
+    void openBlock(const Line& line);
+    void addRow(const RowText& row, const Line& line);
+    void dropPending();
+    void lose(std::string_view code, std::uint64_t line, std::string_view cause);
+    std::uint32_t intern(std::string_view spelling);
+
+    ImportContext& m_context;
+    TimingLog& m_log;
+    Block& m_upcoming;
+
+    RowNames m_names;
+    std::deque<std::string> m_spellings;
+    std::unordered_map<std::string_view, std::uint32_t> m_nameBySpelling;
+    // By name: the serial number of the last block that had it.
+    std::vector<std::uint64_t> m_lastBlock;
+    std::uint64_t m_serial = 0;
+
+    bool m_open = false;
+    std::vector<BlockRow> m_rows;
+    // What an unknown logger wrote before the title, and so presumably before each row.
+    std::string m_titlePrefix;
+    // The start of a row whose end may be on the next line, or a whole row to which that line may still add.
+    std::string m_pending;
+    bool m_pendingIsWhole = false;
+    std::uint64_t m_pendingLine = 0;
+};
+
+} // namespace reckon::ggml

@@ -1,0 +1,10 @@
+// The output of ggml's Vulkan backend (llama.cpp, whisper.cpp, stable-diffusion.cpp): its perf and sync loggers.
+#pragma once
+
+#include "importers/text/importer.h"
+
+namespace reckon::ggml {
+
+Format vulkanLogFormat();
+
+} // namespace reckon::ggml

@@ -1,0 +1,366 @@
+#include "importers/ggml/log_writer.h"
+
+#include "importers/ggml/sync_listing.h"
+
+#include "core/model/arguments.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+namespace reckon::ggml {
+
+namespace {
+
+constexpr std::uint8_t reconstructed = flag::unmeasured | flag::estimated;
+
+std::string scopeName(const Block& block) {
+    static constexpr std::array names{"prompt", "generation", "prompt and generation", "graph"};
+    return names[static_cast<std::size_t>(block.phase)] + (block.device.empty() ? "" : " on " + block.device);
+}
+
+std::string runLabel(const Block& block, std::size_t number) {
+    if (!block.caption.empty())
+        return block.caption;
+    std::string label = "block " + std::to_string(number);
+    if (!block.test.empty())
+        label += ", " + block.test;
+    else if (block.phase == Phase::Prompt && block.tokens > 0)
+        label += ", " + std::to_string(block.tokens) + " tokens";
+    if (block.graphs > 1)
+        label += ", " + std::to_string(block.graphs) + " graphs";
+    return label;
+}
+
+class LogWriter {
+public:
+    LogWriter(ProfileSink& sink, TimingLog& log, const RowNames& names, const std::deque<std::string>& listings)
+        : m_sink(sink)
+        , m_log(log)
+        , m_names(names)
+        , m_listings(listings)
+        , m_ids(names.size()) {
+        m_rate = sink.metric({.key = "gflops",
+                              .label = "GFLOP/s",
+                              .rule = MetricRule::Ratio,
+                              .description = "Billions of floating-point operations a second, as ggml counts them",
+                              .primary = true});
+        m_mean = sink.metric({.key = "mean_ns",
+                              .label = "Mean",
+                              .unit = "ns",
+                              .rule = MetricRule::Ratio,
+                              .description = "The time of one call or group",
+                              .primary = true});
+    }
+
+    void write() {
+        surveyRows();
+        describeSource();
+        warnOfMeaning();
+        warnOfLaunches();
+        for (std::size_t index = 0; index < m_log.blocks.size(); ++index) {
+            Block& block = m_log.blocks[index];
+            const RunId run = addRun(block, index + 1);
+            addTallies(block, run);
+            addReconstruction(block, run);
+            block.rows = std::vector<BlockRow>();
+        }
+        if (!m_concurrentLaunches.empty())
+            warn("untimed-last-group", Concern::Data,
+                 "in concurrent mode ggml never times the last group of a graph (" + m_lastGroup
+                     + "), so every total is too small, and a plain log is slower by more than the overlap gains");
+    }
+
+private:
+    struct Ids {
+        NameId name = noId;
+        NameId family = noId;
+    };
+
+    struct Lane {
+        ProcessId process = noId;
+        TrackId track = noId;
+        Nanos end = 0;
+    };
+
+    void warn(const char* code, Concern concern, const std::string& message) {
+        m_sink.warn({.code = code, .concern = concern, .message = m_log.path + ": " + message});
+    }
+
+    void surveyRows() {
+        for (const Block& block : m_log.blocks) {
+            for (const BlockRow& row : block.rows) {
+                const RowName& name = m_names[row.name];
+                if (name.members.size() > 1 && !isConcurrent(block))
+                    m_concurrentLaunches.push_back(block.launch);
+                m_hasRates = m_hasRates || row.gigaflops >= 0;
+                if (m_ids[row.name].name != noId)
+                    continue;
+                m_ids[row.name] = {m_sink.name(name.text), m_sink.name(name.family())};
+                m_sink.describe(m_ids[row.name].name, name.describe());
+                for (const Operation& member : name.members)
+                    m_hasFusions = m_hasFusions || !member.fusion.empty();
+            }
+        }
+    }
+
+    bool isConcurrent(const Block& block) const {
+        return std::ranges::binary_search(m_concurrentLaunches, block.launch);
+    }
+
+    const char* dialect() const {
+        if (m_log.saysMilliseconds)
+            return "A (host times labelled ms)";
+        if (m_log.hasRowTotals)
+            return "E (with row totals)";
+        if (m_hasFusions || !m_concurrentLaunches.empty())
+            return "D (with fusions)";
+        const bool closed =
+            std::ranges::any_of(m_log.blocks, [](const Block& b) { return b.printedTotal.has_value(); });
+        return closed || m_hasRates ? "C (with rates)" : "B (means only)";
+    }
+
+    void describeSource() {
+        std::vector<Property>& properties = m_sink.editSource(m_log.source).properties;
+        properties.push_back({"dialect", dialect()});
+        properties.push_back({"mode", m_concurrentLaunches.empty() ? "isolated" : "concurrent"});
+        std::string devices;
+        for (const std::string& device : m_log.devices)
+            devices += (devices.empty() ? "" : "; ") + device;
+        if (!devices.empty())
+            properties.push_back({"device", devices});
+        if (!m_log.build.empty())
+            properties.push_back({"build", m_log.build});
+    }
+
+    void warnOfMeaning() {
+        if (m_log.saysMilliseconds)
+            warn("mislabelled-unit", Concern::Note,
+                 "this version of ggml prints microseconds as \"ms\"; they were read as microseconds, and are host "
+                 "times from submission to fence");
+        std::size_t parts = 1;
+        bool summed = false;
+        bool uncounted = false;
+        for (const Block& block : m_log.blocks) {
+            parts = std::max(parts, block.parts);
+            summed = summed || block.graphs > 1;
+            uncounted = uncounted || block.graphs == 0;
+        }
+        if (parts > 1)
+            warn("split-graph", Concern::Note,
+                 "work is shared with the CPU or another device, so each token prints " + std::to_string(parts)
+                     + " blocks; times per run are per block, and leave out the other side's work");
+        if (uncounted)
+            warn("summed-graphs", Concern::Data,
+                 "a block sums an unknown number of graphs (GGML_VK_PERF_LOGGER_FREQUENCY), perhaps with warm-up "
+                 "among them; its times per run are per block");
+        else if (summed)
+            warn("summed-graphs", Concern::Note,
+                 "a block sums several graphs (GGML_VK_PERF_LOGGER_FREQUENCY), perhaps with warm-up among them; "
+                 "times per run are per graph, counted from the rows that run once in each");
+    }
+
+    void warnOfLaunches() {
+        const std::deque<Block>& blocks = m_log.blocks;
+        const auto sameRow = [](const BlockRow& a, const BlockRow& b) {
+            return a.name == b.name && a.total == b.total;
+        };
+        const auto copy = std::find_if(blocks.begin() + 1, blocks.end(), [&](const Block& block) {
+            return block.rows.size() > 2 && std::ranges::equal(block.rows, blocks.front().rows, sameRow);
+        });
+        if (copy != blocks.end())
+            warn("duplicate-input", Concern::Data,
+                 "line " + std::to_string(copy->line) + ": this block repeats the first one digit for digit; if it "
+                     + "is a copy, totals count it twice");
+
+        const auto nextLaunch = [&blocks](auto from) {
+            return std::find_if(from, blocks.end(),
+                                [from](const Block& block) { return block.launch != from->launch; });
+        };
+        const auto second = nextLaunch(blocks.begin());
+        if (second == blocks.end())
+            return;
+        const auto number = [&blocks](auto block) { return std::to_string(block - blocks.begin()); };
+        warn("several-launches", Concern::Note,
+             "holds the output of several launches, which are added up here; to set the first two against each "
+             "other, use `reckon compare` with --base-runs 1.."
+                 + number(second) + " --new-runs " + number(second + 1) + ".." + number(nextLaunch(second)));
+    }
+
+    Lane& laneOf(const Block& block) {
+        Lane& lane = m_lanes[{block.launch, block.device}];
+        if (lane.process != noId)
+            return lane;
+        std::string name = block.device;
+        if (name.empty())
+            name = m_log.devices.size() == 1 ? m_log.devices.front() : "Vulkan device";
+        if (m_log.blocks.front().launch != m_log.blocks.back().launch)
+            name += ", launch " + std::to_string(block.launch - m_log.blocks.front().launch + 1);
+        lane.process = m_sink.addProcess({.source = m_log.source, .name = name});
+        return lane;
+    }
+
+    RunId addRun(Block& block, std::size_t number) {
+        const std::int64_t graphs = std::max<std::int64_t>(block.graphs, 1);
+        Run run{
+            .source = m_log.source,
+            .scope = m_sink.scope(scopeName(block)),
+            .process = laneOf(block).process,
+            .label = runLabel(block, number),
+            .iterations = graphs,
+            .timedIterations = graphs,
+            .complete = block.complete,
+            .warmupReason = std::move(block.warmupReason),
+            .accounts = {{.domain = Domain::Device, .basis = AccountBasis::Tallies, .baseline = block.printedTotal}},
+            .properties = {{"line", std::to_string(block.line)}}};
+        if (block.tokens > 0 && block.phase != Phase::Mixed)
+            run.properties.push_back({"tokens", std::to_string(block.tokens)});
+        if (!block.tokensPerSecond.empty())
+            run.properties.push_back({"tokens/s of the test", block.tokensPerSecond});
+        return m_sink.addRun(std::move(run));
+    }
+
+    // Negative if unknown. Versions that print no rate for attention still print its shapes.
+    double operationsOf(const BlockRow& row) const {
+        if (row.gigaflops >= 0)
+            return row.gigaflops * static_cast<double>(row.total);
+        const std::vector<Operation>& members = m_names[row.name].members;
+        if (members.size() == 1 && members.front().attentionFlops > 0)
+            return members.front().attentionFlops * static_cast<double>(row.count);
+        return -1;
+    }
+
+    // Families come first, as parents that only give the flame view its structure.
+    void addTallies(const Block& block, RunId run) {
+        if (block.rows.empty())
+            return;
+        TallySnapshot snapshot{.run = run, .domain = Domain::Device};
+        std::vector<NameId> families;
+        for (const BlockRow& row : block.rows) {
+            if (std::ranges::find(families, m_ids[row.name].family) == families.end())
+                families.push_back(m_ids[row.name].family);
+        }
+        snapshot.tallies.reserve(families.size() + block.rows.size());
+        for (const NameId family : families)
+            snapshot.tallies.push_back({.name = family, .category = family, .flags = flag::unmeasured, .self = 0});
+        for (const BlockRow& row : block.rows) {
+            const Ids ids = m_ids[row.name];
+            Tally& tally = snapshot.tallies.emplace_back();
+            tally.name = ids.name;
+            tally.parent = static_cast<std::uint32_t>(std::ranges::find(families, ids.family) - families.begin());
+            tally.category = ids.family;
+            tally.count = row.count;
+            tally.total = tally.self = row.total;
+            const MetricValue mean{static_cast<long double>(row.total), static_cast<double>(row.count), m_mean};
+            if (const double operations = operationsOf(row); operations >= 0 && row.total > 0)
+                tally.metrics = {{operations, static_cast<double>(row.total), m_rate}, mean};
+            else if (row.count > 0)
+                tally.metrics = {mean};
+        }
+        m_sink.tallies(std::move(snapshot));
+    }
+
+    struct DrawnStep {
+        Step step;
+        NameId name = noId;
+        std::string arguments;
+    };
+
+    // Token after token has the same listing and the same rows, so the last match is kept.
+    const std::vector<DrawnStep>& stepsOf(const Block& block, std::uint32_t listing) {
+        std::vector<std::uint32_t> key{listing, isConcurrent(block) ? 1U : 0U};
+        for (const BlockRow& row : block.rows)
+            key.push_back(row.name);
+        constexpr std::size_t mostKept = 256;
+        if (m_steps.size() >= mostKept && !m_steps.contains(key))
+            m_steps.clear();
+        const auto [known, isNew] = m_steps.try_emplace(std::move(key));
+        if (!isNew)
+            return known->second;
+        for (Step& step : matchListing(m_listings[listing], block, m_names, isConcurrent(block))) {
+            ArgumentWriter arguments;
+            arguments.text("tensors", step.tensors);
+            if (step.rows.size() > 1)
+                arguments.text("length",
+                               "the mean of " + std::to_string(step.rows.size()) + " rows that fit these ops");
+            else
+                arguments.text("length", step.rows.empty() ? "not timed" : "the mean of its row");
+            const NameId name = step.rows.size() == 1
+                                  ? m_ids[block.rows[step.rows.front()].name].name
+                                  : m_sink.name(step.ops + (step.rows.empty() ? " (not timed)" : ""));
+            known->second.push_back({std::move(step), name, std::string(arguments.json())});
+        }
+        if (isConcurrent(block) && !known->second.empty()) {
+            const Step& last = known->second.back().step;
+            m_lastGroup = "here " + last.ops + " for " + last.tensors;
+        }
+        return known->second;
+    }
+
+    static Nanos meanOf(const Block& block, const std::vector<std::size_t>& rows) {
+        Nanos total = 0;
+        std::int64_t count = 0;
+        for (const std::size_t row : rows) {
+            total = saturatingAdd(total, block.rows[row].total);
+            count = saturatingAdd(count, block.rows[row].count);
+        }
+        return count > 0 ? total / count : 0;
+    }
+
+    void addReconstruction(const Block& block, RunId run) {
+        if (block.listings.empty() || block.rows.empty())
+            return;
+        Lane& lane = laneOf(block);
+        if (lane.track == noId)
+            lane.track =
+                m_sink.addTrack({.process = lane.process,
+                                 .scope = m_sink.catalog().runs[run].scope,
+                                 .domain = Domain::Device,
+                                 .name = "Order of barriers and groups (reconstruction)",
+                                 .placementNote = "A reconstruction: the order is the sync logger's, each "
+                                                  "length is a row's mean, and graphs are packed end to end."});
+        const NameId graph = m_sink.name(scopeName(block));
+        const NameId barrier = m_sink.name("barrier");
+        for (const std::uint32_t listing : block.listings) {
+            const std::vector<DrawnStep>& steps = stepsOf(block, listing);
+            Nanos length = 0;
+            for (const DrawnStep& drawn : steps)
+                length = saturatingAdd(length, meanOf(block, drawn.step.rows));
+            if (length >= maxTime - lane.end)
+                return;
+            m_sink.span(lane.track, {graph, lane.end, length, run, SpanKind::Annotation, reconstructed});
+            for (const DrawnStep& drawn : steps) {
+                const Nanos mean = meanOf(block, drawn.step.rows);
+                if (drawn.step.afterBarrier)
+                    m_sink.instant(lane.track, lane.end, barrier, {});
+                m_sink.span(lane.track,
+                            {drawn.name, lane.end, mean, run, SpanKind::Kernel, reconstructed, 0, drawn.arguments});
+                lane.end += mean;
+            }
+        }
+    }
+
+    ProfileSink& m_sink;
+    TimingLog& m_log;
+    const RowNames& m_names;
+    const std::deque<std::string>& m_listings;
+    // Parallel to m_names.
+    std::vector<Ids> m_ids;
+    MetricId m_rate = noId;
+    MetricId m_mean = noId;
+    // In rising order.
+    std::vector<std::uint32_t> m_concurrentLaunches;
+    bool m_hasRates = false;
+    bool m_hasFusions = false;
+    std::map<std::pair<std::uint32_t, std::string>, Lane> m_lanes;
+    std::map<std::vector<std::uint32_t>, std::vector<DrawnStep>> m_steps;
+    std::string m_lastGroup = "in llama.cpp the output projection, often a token's largest product";
+};
+
+} // namespace
+
+void writeLog(ProfileSink& sink, TimingLog& log, const RowNames& names, const std::deque<std::string>& listings) {
+    LogWriter(sink, log, names, listings).write();
+}
+
+} // namespace reckon::ggml

@@ -1,0 +1,13 @@
+// Sends a file's blocks to the sink: runs, tallies, the reconstructed order and the warnings about reading them.
+#pragma once
+
+#include "importers/ggml/timing_log.h"
+
+#include "core/model/profile_sink.h"
+
+namespace reckon::ggml {
+
+// `log` has been classified, and has at least one block.
+void writeLog(ProfileSink& sink, TimingLog& log, const RowNames& names, const std::deque<std::string>& listings);
+
+} // namespace reckon::ggml

@@ -1,0 +1,52 @@
+// The name of a row, "[FUSION ]OP[details]", or several of those joined by commas for a concurrent group.
+#pragma once
+
+#include "core/model/name_table.h"
+
+#include <optional>
+
+namespace reckon::ggml {
+
+struct Operation {
+    std::string text;
+    std::string fusion;
+    // Without "_VEC", which only restates the shape.
+    std::string op;
+    bool vector = false;
+    // Of the weights.
+    std::string type;
+    std::string shape;
+
+    // Of a matrix product; 0 where the name does not say.
+    std::int64_t m = 0;
+    std::int64_t n = 0;
+    std::int64_t k = 0;
+    std::int64_t batch = 0;
+    // How many tokens it worked on, where its shape tells; else 0.
+    std::int64_t tokens = 0;
+    // Of flash attention.
+    std::int64_t cacheLength = 0;
+    double attentionFlops = 0;
+
+    std::string_view family() const;
+    // Operations with the same key are taken to run the same compiled kernel.
+    std::string kernelKey() const;
+};
+
+struct RowName {
+    // With the logger's own spacing, whatever a paste did to it.
+    std::string text;
+    // Empty for the nameless row, which is the time before a graph's first barrier.
+    std::vector<Operation> members;
+
+    std::string_view family() const;
+    NameInfo describe() const;
+};
+
+// The leading word of `text` if it can be an op or a fusion; else empty.
+std::string_view leadingOp(std::string_view text);
+bool isUnaryOp(std::string_view op);
+
+RowName parseRowName(std::string_view text);
+
+} // namespace reckon::ggml
