@@ -1,0 +1,11 @@
+// What a search in a view matches.
+#pragma once
+
+#include "core/model/name_table.h"
+
+namespace reckon {
+
+// For each name, whether it or its label contains `text`, in any case. The text is not a pattern.
+std::vector<bool> searchNames(const NameTable& names, std::string_view text);
+
+} // namespace reckon

@@ -1,0 +1,166 @@
+#include "core/analysis/name_search.h"
+#include "core/analysis/timeline_index.h"
+#include "tests/support/registry.h"
+#include "tests/support/sketch.h"
+
+#include <random>
+
+using namespace reckon;
+using test::Sketch;
+
+namespace {
+
+constexpr Nanos epoch = 1'700'000'000'000'000'000;
+
+// A line of names for each lane; "+" starts a group for overlap.
+std::string lanesText(const SharedProfile& profile) {
+    const SpanColumns& spans = profile->tracks[0].spans;
+    std::string text;
+    for (const Lane& lane : assignLanes(spans)) {
+        text += lane.startsOverflow() ? "+" : "";
+        for (const std::uint32_t span : lane.spans())
+            text += profile->names[spans.name[span]];
+        text += '|';
+    }
+    return text;
+}
+
+SharedProfile randomSpans(std::mt19937& random, int count) {
+    Sketch sketch;
+    const TrackId track = sketch.track("main");
+    for (int span = 0; span < count; ++span)
+        sketch.span(track, span % 7 == 0 ? "rare" : "common", epoch + static_cast<Nanos>(random() % 1'000'000),
+                    static_cast<Nanos>(random() % (1U << random() % 12)));
+    return sketch.finish();
+}
+
+} // namespace
+
+class TimelineIndexTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void overlapMovesASpanWithItsChildren() {
+        Sketch sketch;
+        const TrackId track = sketch.track("main");
+        sketch.span(track, "a", 0, 100);
+        sketch.span(track, "b", 10, 10);
+        sketch.span(track, "c", 50, 100);
+        sketch.span(track, "d", 120, 10);
+        sketch.span(track, "e", 140, 100);
+        sketch.span(track, "f", 200, 100);
+        QCOMPARE(lanesText(sketch.finish()), std::string("ae|b|+cf|d|"));
+    }
+
+    void everySpanHasOneLaneAndNoneOverlap() {
+        std::mt19937 random(1);
+        const SharedProfile profile = randomSpans(random, 20'000);
+        const SpanColumns& spans = profile->tracks[0].spans;
+        std::vector<int> seen(spans.size());
+        for (const Lane& lane : assignLanes(spans)) {
+            Nanos free = 0;
+            for (const std::uint32_t span : lane.spans()) {
+                QVERIFY(spans.start[span] >= free);
+                free = spans.end(span);
+                ++seen[span];
+            }
+        }
+        QCOMPARE(std::ranges::count(seen, 1), std::ssize(seen));
+    }
+
+    void samplingAgreesWithVisitingEverySpan() {
+        std::mt19937 random(2);
+        const SharedProfile profile = randomSpans(random, 20'000);
+        const SpanColumns& spans = profile->tracks[0].spans;
+        const Lane lane = assignLanes(spans).front();
+        constexpr Nanos columns = 64;
+        for (Nanos step = 1; step <= 16'384; step *= 2) {
+            const Nanos start = epoch + static_cast<Nanos>(random() % 500'000);
+            std::vector<LaneCell> cells(columns);
+            lane.sample(spans, {start, start + columns * step}, cells);
+            const auto longestIn = [&](Nanos first, Nanos last) {
+                Nanos longest = -1;
+                for (const std::uint32_t span : lane.spans()) {
+                    if (spans.start[span] < start + last * step
+                        && std::max(spans.end(span) - 1, spans.start[span]) >= start + first * step)
+                        longest = std::max(longest, spans.duration[span]);
+                }
+                return longest;
+            };
+            for (Nanos column = 0; column < columns; ++column) {
+                const LaneCell cell = cells[static_cast<std::size_t>(column)];
+                const Nanos shown = cell.empty() ? -1 : spans.duration[cell.span()];
+                QCOMPARE(cell.empty(), longestIn(column, column + 1) < 0);
+                QVERIFY(shown >= longestIn(column, column + 1) && shown <= longestIn(column - 1, column + 2));
+            }
+        }
+    }
+
+    void aCounterKeepsItsSpikes() {
+        std::vector<CounterSample> samples;
+        for (Nanos time = 0; time < 10'000; ++time)
+            samples.push_back({epoch + time, time == 7'777 ? 99.0 : 1.0});
+        const CounterIndex counter(samples);
+        std::vector<ValueRange> columns(12);
+        counter.sample({epoch - 1000, epoch + 11'000}, columns);
+        QVERIFY(columns[0].empty());
+        for (std::size_t column = 1; column < columns.size(); ++column) {
+            QCOMPARE(columns[column].low, 1.0);
+            QCOMPARE(columns[column].high, column == 8 ? 99.0 : 1.0);
+        }
+        QCOMPARE(counter.overall().high, 99.0);
+    }
+
+    void overlappingRunsGetABandForEachProcess() {
+        for (const Nanos secondStart : {50, 100}) {
+            Sketch sketch;
+            sketch.span(sketch.track("main"), "a", 0, 100, sketch.run("first"));
+            sketch.process = sketch.builder.addProcess({sketch.source, "8"});
+            sketch.span(sketch.track("main"), "a", secondStart, 100, sketch.run("second"));
+            const TimelineIndex index(sketch.finish());
+            QCOMPARE(index.runBands().size(), std::size_t{secondStart == 50 ? 2U : 1U});
+            QVERIFY(index.runRange(1) == TimeRange(secondStart, secondStart + 100));
+        }
+    }
+
+    void findsLinksByEitherEnd() {
+        Sketch sketch;
+        const TrackId host = sketch.track("main");
+        const TrackId queue = sketch.track("queue", Domain::Device);
+        sketch.span(host, "outer", 0, 100);
+        sketch.span(host, "launch", 10, 10);
+        sketch.span(queue, "kernel", 500, 100);
+        sketch.builder.link({{host, 15}, {queue, 500}});
+        const TimelineIndex index(sketch.finish());
+        QCOMPARE(index.lanesOf(0).from, 1U);
+        for (const TimeRange window : {TimeRange{0, 20}, TimeRange{400, 600}, TimeRange{0, 600}})
+            QCOMPARE(index.linksIn(window, 5)->size(), std::size_t{1});
+        QVERIFY(index.linksIn({100, 400}, 5)->empty());
+        QVERIFY(!index.linksIn({0, 600}, 0));
+    }
+
+    void stepsThroughMatchesInOrderOfTimeAndWraps() {
+        std::mt19937 random(3);
+        const SharedProfile profile = randomSpans(random, 700);
+        const SpanMatches matches(std::make_shared<TimelineIndex>(profile), searchNames(profile->names, "RAR"));
+        QCOMPARE(matches.count(), std::size_t{100});
+        SpanRef at;
+        for (std::size_t step = 0; step <= 100; ++step) {
+            at = *matches.step(at, epoch, 1);
+            QCOMPARE(matches.rankOf(at), step % 100 + 1);
+        }
+        QCOMPARE(matches.rankOf(*matches.step(at, epoch, -1)), std::size_t{100});
+    }
+
+    void searchIsLiteralAndFoldsCase() {
+        NameTable names;
+        for (const char* name : {"a.b(", "axb(", "ÉTAPE", "_ZN2ns4blurEv"})
+            names.intern(name);
+        QVERIFY(searchNames(names, "A.B(") == std::vector({true, false, false, false}));
+        QVERIFY(searchNames(names, "étape") == std::vector({false, false, true, false}));
+        QVERIFY(searchNames(names, "ns::blur") == std::vector({false, false, false, true}));
+    }
+};
+
+RECKON_TEST(TimelineIndexTest)
+#include "timeline_index_test.moc"

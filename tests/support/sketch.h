@@ -1,0 +1,25 @@
+// Builds a small profile by hand, for tests of what no single input format can express.
+#pragma once
+
+#include "core/analysis/analyzed_profile.h"
+#include "core/model/profile_builder.h"
+
+namespace reckon::test {
+
+struct Sketch {
+    // With one source, one scope "work" and one process "app".
+    Sketch();
+
+    TrackId track(std::string name, Domain domain = Domain::Host);
+    void span(TrackId track, std::string_view name, Nanos start, Nanos duration, RunId run = noId,
+              std::uint8_t flags = 0);
+    RunId run(std::string label, std::optional<TimeRange> range = {}, std::string warmupReason = {});
+    SharedProfile finish();
+
+    ProfileBuilder builder;
+    SourceId source;
+    ScopeId scope;
+    ProcessId process;
+};
+
+} // namespace reckon::test
