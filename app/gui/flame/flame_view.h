@@ -2,11 +2,19 @@
 // of the window: setters emit no selection signal, and each signal reports what the user did.
 #pragma once
 
+#include "app/gui/jobs/job.h"
 #include "core/analysis/slice.h"
 
 #include <QWidget>
 
+class QComboBox;
+class QTreeWidget;
+
 namespace reckon {
+
+class FlameCanvas;
+struct FlameTree;
+struct NameInGroup;
 
 class FlameView : public QWidget {
     Q_OBJECT
@@ -34,6 +42,35 @@ signals:
     void nameSelected(reckon::NameId name, reckon::ScopeId scope, reckon::Domain domain);
     // A click on nothing, or Escape.
     void selectionCleared();
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    void buildToolBar();
+    QTreeWidget* makeNeighbourList(const QString& title);
+    void buildTree();
+    void findNeighbours();
+    void listNeighbours(QTreeWidget* list, const std::vector<NameInGroup>& neighbours);
+    void pick(const FlameTree& tree, NameId name, std::uint32_t group);
+    // Whether a tree is of the slice's profile, and not still of the one before.
+    bool current(const FlameTree* tree) const;
+
+    FlameCanvas* m_canvas;
+    QComboBox* m_measures = nullptr;
+    QAction* m_showNeighbours = nullptr;
+    QWidget* m_neighbourPanel;
+    QTreeWidget* m_callers;
+    QTreeWidget* m_callees;
+
+    std::shared_ptr<const Slice> m_slice;
+    std::shared_ptr<const FlameTree> m_tree;
+    bool m_stale = false;
+    // The label of the measure that the user chose; empty until they do.
+    std::string m_measure;
+    NameId m_name = noId;
+    Job m_treeJob;
+    Job m_neighbourJob;
 };
 
 } // namespace reckon

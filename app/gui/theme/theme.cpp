@@ -14,9 +14,7 @@ constexpr std::array<QRgb, 8> hues = {0x77aadd, 0xee8866, 0xeedd88, 0xffaabb, 0x
 QColor shade(std::size_t index) {
     const QColor hue(hues[index % hues.size()]);
     const std::size_t step = index / hues.size();
-    if (step == 0)
-        return hue;
-    return step == 1 ? mix(hue, Qt::white, 0.3) : mix(hue, Qt::black, 0.1);
+    return mix(hue, Qt::white, 0.05 + 0.17 * static_cast<double>(step));
 }
 
 } // namespace

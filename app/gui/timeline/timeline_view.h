@@ -2,11 +2,17 @@
 // reports what the user did.
 #pragma once
 
+#include "app/gui/jobs/job.h"
 #include "core/analysis/slice.h"
 
 #include <QWidget>
 
+class QLabel;
+class QMenu;
+
 namespace reckon {
+
+class TimelineCanvas;
 
 class TimelineView : public QWidget {
     Q_OBJECT
@@ -32,6 +38,9 @@ public:
     void revealRun(RunId run);
     void setVisibleRange(TimeRange range);
     TimeRange visibleRange() const;
+    // Makes the ruler count from `origin`, and lets the view reach `bounds` from there, so that two timelines can
+    // move as one. Lasts until the profile changes.
+    void alignAt(Nanos origin, TimeRange bounds);
 
     // What is on screen, without the toolbar, for PNG and SVG export.
     QSize pictureSize() const;
@@ -47,6 +56,34 @@ signals:
     void visibleRangeChanged(reckon::TimeRange range);
     // The input has no start times, and the user took the way out that the empty view offers.
     void flameViewRequested();
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    void buildToolBar();
+    void fillTracksMenu(QMenu* menu);
+    // Whether the canvas shows the slice's profile, and not still the one before.
+    bool current() const;
+    void whenCurrent(std::function<void()> action);
+    void buildIndex();
+    void applySlice();
+    void findSelectedName();
+    void search();
+    void updateStatus();
+
+    TimelineCanvas* m_canvas;
+    QLabel* m_status = nullptr;
+    std::shared_ptr<const Slice> m_slice;
+    NameId m_name = noId;
+    std::optional<SpanRef> m_span;
+    QString m_searchText;
+    // What was asked for while the index or the search was not ready.
+    std::vector<std::function<void()>> m_waiting;
+    int m_waitingStep = 0;
+    Job m_indexJob;
+    Job m_nameJob;
+    Job m_searchJob;
 };
 
 } // namespace reckon

@@ -1,0 +1,91 @@
+// The picture of the timeline, and what the mouse and the keys do to it.
+#pragma once
+
+#include "app/gui/canvas/canvas.h"
+#include "app/gui/timeline/timeline_hit.h"
+
+namespace reckon {
+
+class TimelineCanvas : public Canvas {
+    Q_OBJECT
+
+public:
+    explicit TimelineCanvas(QWidget* parent = nullptr);
+
+    const TimelineScene& scene() const { return m_scene; }
+    // Keeps the zoom and the state of the rows as far as they apply, and drops what refers to the last profile.
+    void setContent(TimelineContent content);
+    // Applies a change to the scene, and shows it.
+    void change(const std::function<void(TimelineScene&)>& edit);
+    void changeRows(const std::function<void(TimelineRows&)>& edit);
+
+    void setSelectedSpan(std::optional<SpanRef> span);
+    void revealSpan(SpanRef span);
+    // At the pointer if it is over the plot, else at the selection or in the middle.
+    void zoomBy(double factor);
+    void zoomToAll();
+    // To the measured range, or else to the selected span.
+    void zoomToSelection();
+    QString toolTipAt(QPoint position) const override;
+
+signals:
+    void spanPicked(reckon::SpanRef span);
+    void nothingPicked();
+    void runPicked(reckon::RunId run);
+    void rangeMeasured(std::optional<reckon::TimeRange> range);
+    void visibleRangeChanged(reckon::TimeRange range);
+    void rowsChanged();
+
+protected:
+    void paintPicture(Surface& surface) override;
+    QRectF hoverBox(QPoint position) const override;
+    void arrange() override;
+
+    bool event(QEvent* event) override;
+    void scrollContentsBy(int dx, int dy) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    struct Drag {
+        enum class Kind : std::uint8_t { Pan, Measure, Minimap };
+
+        Kind kind = Kind::Pan;
+        QPoint origin;
+        TimeRange visible;
+        int scroll = 0;
+        // The end of the range that stays.
+        Nanos anchor = 0;
+        bool moved = false;
+    };
+
+    void click(const TimelineHit& hit);
+    void pick(SpanRef span);
+    void measure(std::optional<TimeRange> range);
+    void toggle(std::uint32_t row, bool RowState::* state);
+    void scrollTo(const TimelineRow& row, const QRect& box);
+
+    // In timeline_keys.cpp.
+    bool handleViewKey(int key);
+    bool handleSelectionKey(int key);
+    void stepAlong(int direction);
+    void stepAcross(int direction);
+    void enterRow(std::uint32_t row, std::size_t line);
+    void stepRun(int direction);
+    void followLink();
+    void moveRangeEdge(Nanos TimeRange::* edge);
+    Nanos focusTime() const;
+
+    TimelineScene m_scene;
+    std::optional<Drag> m_drag;
+    std::optional<QPoint> m_pointer;
+    // The run that the keys last went to.
+    RunId m_currentRun = noId;
+};
+
+} // namespace reckon

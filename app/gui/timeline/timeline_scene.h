@@ -1,0 +1,109 @@
+// All that one picture of the timeline depends on, as plain data, and where each part of it lies.
+#pragma once
+
+#include "app/gui/timeline/time_axis.h"
+#include "app/gui/timeline/timeline_rows.h"
+#include "core/analysis/slice.h"
+
+#include <QRect>
+
+class QFontMetrics;
+
+namespace reckon {
+
+// What is slow to work out for a profile, and so is made off the GUI thread.
+struct TimelineContent {
+    static TimelineContent of(SharedProfile profile);
+
+    std::shared_ptr<const TimelineIndex> index;
+    // For each name, an index into Theme::nameColors.
+    std::vector<std::uint8_t> colors;
+    // The bits of `flag` that any span has.
+    std::uint8_t flags = 0;
+    bool hasOverflow = false;
+    bool hasWarmup = false;
+};
+
+struct TimelineSearch {
+    std::vector<bool> names;
+    SpanMatches spans;
+};
+
+struct SelectedSpan {
+    SpanRef ref;
+    std::uint32_t lane = 0;
+    std::vector<std::uint32_t> links;
+};
+
+// Runs, spans or losses, with their lanes.
+struct LaneSet {
+    const SpanColumns& columns;
+    const std::vector<Lane>& lanes;
+};
+
+struct TimelineScene {
+    static constexpr int buttonWidth = 20;
+
+    const AnalyzedProfile& profile() const { return content.index->profile(); }
+    const SpanColumns& spansOf(TrackId track) const { return profile().tracks[track].spans; }
+    TimeRange rangeOf(SpanRef span) const {
+        return {spansOf(span.track).start[span.index], spansOf(span.track).end(span.index)};
+    }
+    // For a row of runs or spans.
+    LaneSet lanesOf(const TimelineRow& row) const;
+    // Which lanes a line of a row shows: its own or, collapsed, the top ones.
+    std::vector<std::uint32_t> lanesOnLine(const TimelineRow& row, std::size_t line) const;
+
+    // Also needed after a change to the state of a row.
+    void arrange(QSize newSize, const QFontMetrics& metrics);
+    QRect minimap() const { return {gutter, 0, plotWidth(), laneHeight + 8}; }
+    QRect ruler() const { return {gutter, minimap().height(), plotWidth(), laneHeight + 4}; }
+    // Of all rows, with their titles.
+    QRect body() const;
+    QRect legend() const;
+    QRect plot() const { return body().adjusted(gutter, 0, 0, 0); }
+    int plotWidth() const { return std::max(size.width() - gutter, 1); }
+    bool isFixed(const TimelineRow& row) const { return row.top < rows.fixedHeight(); }
+    // The part of the body in which a row can be seen.
+    QRect windowOf(const TimelineRow& row) const;
+    QRect boxOf(const TimelineRow& row) const;
+    // The title stays in sight while any of its row is.
+    QRect titleBox(const TimelineRow& row) const;
+    // Line -1 holds the instants.
+    QRect lineBox(const TimelineRow& row, std::ptrdiff_t line) const;
+    QRectF barBox(const TimelineRow& row, std::size_t lane, TimeRange range) const;
+    // Those that are on screen, from the top.
+    std::vector<std::uint32_t> rowsInSight() const;
+    TimeAxis minimapAxis() const;
+
+    TimelineContent content;
+    // Null where nothing is left out.
+    std::shared_ptr<const Slice> slice;
+    std::shared_ptr<const TimelineSearch> search;
+    std::shared_ptr<const SpanMatches> selectedName;
+    std::optional<SelectedSpan> selected;
+    std::optional<TimeRange> measured;
+    bool allLinks = true;
+    // The rows that keys act on and that the pointer is over.
+    std::uint32_t currentRow = noId;
+    std::uint32_t hoveredRow = noId;
+
+    TimeAxis axis;
+    TimelineRows rows;
+    QSize size;
+    int scroll = 0;
+    int laneHeight = 18;
+    int gutter = 160;
+};
+
+class Surface;
+
+void paintTimeline(const TimelineScene& scene, Surface& surface);
+// The part of paintTimeline() that fills the rows.
+void paintRowContents(const TimelineScene& scene, Surface& surface, std::span<const std::uint32_t> rows);
+
+// A run's own label, or else its scope and number.
+QString runTitle(const Profile& profile, RunId run);
+QString counterValueText(double value);
+
+} // namespace reckon
