@@ -164,7 +164,7 @@ private:
         for (std::size_t index = m_file.firstOfTest; index < m_log.blocks.size(); ++index) {
             Block& block = m_log.blocks[index];
             block.test = test;
-            block.tokensPerSecond = speed;
+            block.tokensPerSecond = index + 1 == m_log.blocks.size() ? speed : "";
             block.startsTest = index == m_file.firstOfTest;
         }
         m_file.firstOfTest = m_log.blocks.size();

@@ -68,7 +68,7 @@ public:
         if (!m_concurrentLaunches.empty())
             warn("untimed-last-group", Concern::Data,
                  "in concurrent mode ggml never times the last group of a graph (" + m_lastGroup
-                     + "), so every total is too small, and a plain log is slower by more than the overlap gains");
+                     + "), so every total is too small, and the gap to a plain log overstates what overlap gains");
     }
 
 private:
@@ -211,12 +211,9 @@ private:
             .timedIterations = graphs,
             .complete = block.complete,
             .warmupReason = std::move(block.warmupReason),
-            .accounts = {{.domain = Domain::Device, .basis = AccountBasis::Tallies, .baseline = block.printedTotal}},
-            .properties = {{"line", std::to_string(block.line)}}};
-        if (block.tokens > 0 && block.phase != Phase::Mixed)
-            run.properties.push_back({"tokens", std::to_string(block.tokens)});
+            .accounts = {{.domain = Domain::Device, .basis = AccountBasis::Tallies, .baseline = block.printedTotal}}};
         if (!block.tokensPerSecond.empty())
-            run.properties.push_back({"tokens/s of the test", block.tokensPerSecond});
+            run.properties.push_back({"tokens/s of " + block.test, block.tokensPerSecond});
         return m_sink.addRun(std::move(run));
     }
 

@@ -125,7 +125,7 @@ public:
         : m_names(names)
         , m_traits(traits) {}
 
-    // The blocks do the same work. The last of them stays, however cold: it is all that is known of that work.
+    // The blocks are of one phase. One whose work is not repeated stays, however cold: nothing else shows that work.
     void visitStretch(BlockIterator first, BlockIterator last) {
         const std::size_t period = findPeriod(first, last, m_traits);
         auto lastCold = last;
@@ -133,13 +133,18 @@ public:
             const Operation* fresh = firstNewKernel(*block);
             if (block->phase == Phase::Generation && block->device.empty())
                 block->parts = period;
+            const bool opensPhase = m_phases.emplace(block->device, block->phase).second;
+            const auto step = static_cast<std::ptrdiff_t>(period);
+            const bool repeats = last - block > step && (block + step)->tokens == block->tokens;
             if (block->announcedWarmup)
                 block->warmupReason = "llama.cpp's warm-up with an empty run";
             else if (block + 1 != last && block->startsTest)
                 block->warmupReason = "llama-bench's warm-up for " + block->test;
-            else if (block + 1 != last && fresh != nullptr && block->complete)
-                block->warmupReason = "first use of " + fresh->op + (fresh->vector ? "_VEC" : "")
-                                    + ", which includes compiling its shader";
+            else if (repeats && fresh != nullptr)
+                block->warmupReason =
+                    "first use of " + fresh->op + (fresh->vector ? "_VEC" : "") + ", which includes compiling its shader";
+            else if (repeats && opensPhase)
+                block->warmupReason = "the first graph of its kind, whose shapes may need shaders of their own";
             if (!block->warmupReason.empty() && static_cast<std::size_t>(block - first) < period)
                 lastCold = block;
         }
@@ -174,6 +179,7 @@ private:
     const RowNames& m_names;
     const std::vector<Traits>& m_traits;
     std::map<std::string, std::vector<bool>> m_seen;
+    std::set<std::pair<std::string, Phase>> m_phases;
 };
 
 bool isCaptioned(const TimingLog& log) {

@@ -93,6 +93,7 @@ private slots:
         QTest::addColumn<QString>("file");
         QTest::addColumn<QString>("expected");
         QTest::newRow("llama-bench") << "dense_fa_plain.log" << "PpGgggg";
+        QTest::newRow("no new kernel") << "dense_plain.log" << "PpGgggg";
         QTest::newRow("four tests") << "dense_bench_mixed.log" << "PpGggPpGgg";
         QTest::newRow("old names") << "old_b5649_mixed.log" << "PpGgg";
         QTest::newRow("completion") << "completion_mixed.log" << "PpGgggg";
