@@ -141,8 +141,8 @@ public:
             else if (block + 1 != last && block->startsTest)
                 block->warmupReason = "llama-bench's warm-up for " + block->test;
             else if (repeats && fresh != nullptr)
-                block->warmupReason =
-                    "first use of " + fresh->op + (fresh->vector ? "_VEC" : "") + ", which includes compiling its shader";
+                block->warmupReason = "first use of " + fresh->op + (fresh->vector ? "_VEC" : "")
+                                    + ", which includes compiling its shader";
             else if (repeats && opensPhase)
                 block->warmupReason = "the first graph of its kind, whose shapes may need shaders of their own";
             if (!block->warmupReason.empty() && static_cast<std::size_t>(block - first) < period)

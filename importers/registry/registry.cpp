@@ -10,8 +10,14 @@ namespace reckon {
 std::span<const Format> allFormats() {
     // Documents that only look like a Chrome trace must come before it.
     static const std::vector<Format> formats{
-        halideJsonFormat(), halideTextFormat(), ur::logFormat(),  ur::jsonFormat(),        chrome::format(),
-        ur::logFormat(),    ur::jsonFormat(),   chrome::format(), ggml::vulkanLogFormat(),
+        // clang-format off
+        halideJsonFormat(),
+        halideTextFormat(),
+        ur::logFormat(),
+        ur::jsonFormat(),
+        chrome::format(),
+        ggml::vulkanLogFormat(),
+        // clang-format on
     };
     return formats;
 }
