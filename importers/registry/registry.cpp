@@ -3,6 +3,7 @@
 #include "importers/chrome/chrome_format.h"
 #include "importers/ggml/ggml_format.h"
 #include "importers/halide/halide.h"
+#include "importers/simpler/simpler.h"
 #include "importers/unified_runtime/unified_runtime_formats.h"
 
 namespace reckon {
@@ -13,6 +14,7 @@ std::span<const Format> allFormats() {
         // clang-format off
         halideJsonFormat(),
         halideTextFormat(),
+        simplerFormat,
         ur::logFormat(),
         ur::jsonFormat(),
         chrome::format(),
