@@ -4,6 +4,7 @@
 #include "importers/ggml/ggml_format.h"
 #include "importers/halide/halide.h"
 #include "importers/simpler/simpler.h"
+#include "importers/taichi/taichi.h"
 #include "importers/unified_runtime/unified_runtime_formats.h"
 
 namespace reckon {
@@ -15,6 +16,8 @@ std::span<const Format> allFormats() {
         halideJsonFormat(),
         halideTextFormat(),
         simplerFormat,
+        taichiLogFormat,
+        taichiTimelineFormat,
         ur::logFormat(),
         ur::jsonFormat(),
         chrome::format(),
