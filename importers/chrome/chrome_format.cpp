@@ -167,6 +167,8 @@ void TraceImporter::complete(const Event& event, Nanos time) {
     }
     TrackId track = noId;
     if (meaning.role == Role::DeviceWait) {
+        // Only drawn: the host's own call already counts the wait, and the device did no work for it.
+        span.flags = flag::unmeasured;
         track = m_tracks.waitTrackOf(threadOf(event));
         if (const auto correlation = memberOf(span.arguments, "correlation"))
             m_flows.add(keyOf({launchKey, *correlation}), FlowPhase::Finish, threadOf(event).waitTrack, time, true);
@@ -188,6 +190,7 @@ TrackId TraceImporter::place(const Event& event, const Meaning& meaning, const S
     m_latestShown = std::max(m_latestShown, span.start);
     const bool onDevice = meaning.role == Role::Device;
     (onDevice ? thread.hasDeviceSpans : thread.hasHostSpans) = true;
+    thread.isBookkeeping = meaning.role == Role::Bookkeeping && event[Field::Process] == "Spans";
     if (onDevice || meaning.role == Role::Launch) {
         const FlowPhase phase = onDevice ? FlowPhase::Finish : FlowPhase::Start;
         if (const auto correlation = memberOf(span.arguments, "correlation"); correlation && *correlation != "0")

@@ -170,7 +170,7 @@ bool EventStream::stepEvent() {
     } else if (outcome == Outcome::WholeTrace) {
         open(Container::Trace, 1);
     } else {
-        m_damage = Damage{m_offset + m_at, outcome == Outcome::RanOut, true};
+        m_damage = Damage{m_offset + m_at, m_offset + m_at + length, true};
         ++m_at;
     }
     return true;
@@ -184,7 +184,6 @@ bool EventStream::stepRecovering() {
             return false;
         // An object without a phase is part of the damaged event.
         if (outcome == Outcome::WholeTrace || (outcome == Outcome::Read && !m_event[Field::Phase].empty())) {
-            m_damage->cut = false;
             reportDamage();
             return true;
         }
@@ -196,8 +195,9 @@ bool EventStream::stepRecovering() {
 
 void EventStream::reportDamage() {
     const std::string place = "byte " + std::to_string(m_damage->offset);
-    if (m_damage->cut)
-        m_context.damaged("truncated", place, "the file ends in the middle of an event");
+    // An event with nothing wrong up to the next one, or up to the end, only lacks its own end.
+    if (m_damage->reach >= m_offset + m_at)
+        m_context.damaged("truncated", place, "an event is cut short, and was left out");
     else
         m_context.damaged("unreadable-record", place, "the JSON is damaged, and was skipped up to the next event");
     m_damage.reset();

@@ -23,7 +23,8 @@ private:
 
     struct Damage {
         std::uint64_t offset = 0;
-        bool cut = false;
+        // How far the event could be read.
+        std::uint64_t reach = 0;
         bool looksLikeEvent = false;
     };
 

@@ -48,14 +48,11 @@ void Findings::warn(Warning warning) {
 void Findings::addRuns() {
     ProfileSink& sink = m_context.sink();
     std::ranges::stable_sort(m_steps, {}, [](const Step& step) { return step.range.start; });
-    // The steps of a lone process cover its devices too, which a trace lists as other processes.
-    const bool oneProcess =
-        std::ranges::all_of(m_steps, [&](const Step& step) { return step.process == m_steps.front().process; });
     for (const Step& step : m_steps) {
         const std::string name(sink.catalog().names[step.name]);
         sink.addRun({.source = m_source,
                      .scope = sink.scope(traceScope),
-                     .process = oneProcess ? noId : step.process,
+                     .process = step.process,
                      .label = name,
                      .step = stepNumber(name),
                      .start = step.range.start,

@@ -95,6 +95,10 @@ void Tracks::finish(bool hasDevices) {
         };
         update(thread.track, "", hasDevices && thread.hasDeviceSpans && !thread.hasHostSpans);
         update(thread.waitTrack, " (waits)", true);
+        if (thread.isBookkeeping) {
+            const ScopeId scope = m_sink.scope(bookkeepingScope);
+            m_sink.editTrack(thread.track).scope = scope;
+        }
     }
 }
 

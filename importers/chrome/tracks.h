@@ -9,6 +9,8 @@
 namespace reckon::chrome {
 
 inline constexpr std::string_view traceScope = "trace";
+// A span around the profiler's whole session would lead every ranking of the program's own spans.
+inline constexpr std::string_view bookkeepingScope = "profiler bookkeeping";
 
 struct TraceProcess {
     std::string pid;
@@ -28,6 +30,7 @@ struct Thread {
     TrackId waitTrack = noId;
     bool hasHostSpans = false;
     bool hasDeviceSpans = false;
+    bool isBookkeeping = false;
 };
 
 class Tracks {

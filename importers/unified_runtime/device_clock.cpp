@@ -79,7 +79,11 @@ Evidence gather(const DeviceLog& log, const Device& device, Unwrapping& result) 
         const auto start = command.start ? command.start : command.end;
         if (!start)
             continue;
-        evidence.see(*start);
+        // The adapter adds a cycle to a tag that was stamped after a wrap, so a tag can exceed the period.
+        if (command.kind != CommandKind::Tag)
+            evidence.see(*start);
+        else if (command.submit)
+            evidence.see(*command.submit);
         if (wrapsOften && command.end)
             evidence.compare(*start, *command.end);
         const Command* const before = std::exchange(previous[command.queue], &command);
@@ -101,7 +105,7 @@ void choosePeriod(const Device& device, const Evidence& evidence, Unwrapping& re
     if (hasFloatClock(device) || (evidence.fall == 0 && evidence.lost == 0))
         return;
     if (double period = tickOf(device, evidence.commonDivisor); period > 0) {
-        while (period <= static_cast<double>(evidence.highest))
+        while (period <= static_cast<double>(evidence.highest > 0 ? evidence.highest : evidence.fall))
             period *= 2;
         const double cycles = static_cast<double>(evidence.lost) / period;
         result.periodKnown = period < static_cast<double>(maxTime) && std::abs(cycles - std::round(cycles)) < 0.02;

@@ -255,6 +255,7 @@ void Emitter::count(const Command& command) {
     if (command.isMarker())
         return;
     ++(command.timed() ? row.spans : row.untimed);
+    m_summary.hasUntimedWork |= !command.timed();
     if (command.queueWait)
         row.queueWait.add(*command.queueWait);
     if (command.bytes && command.timed() && command.duration() > 0)
@@ -309,7 +310,7 @@ void Emitter::explainUntimed() {
     const std::string share = fmt::format("{} of {} ran without device times", untimed, formatCount(work, "command"));
     m_summary.warnings.push_back(
         {.code = "untimed-commands",
-         .message = share + (untimed < work ? ", so the device was busier than shown. " : ". ") + advice});
+         .message = share + (untimed < work ? ", so the time between the others is unattributed. " : ". ") + advice});
 }
 
 } // namespace

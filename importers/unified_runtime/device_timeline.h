@@ -9,6 +9,8 @@ namespace reckon::ur {
 struct DeviceSummary {
     // On the common axis; nothing if no command has times.
     std::optional<TimeRange> extent;
+    // Some work has no usable times, so the gaps between the rest need not be idle.
+    bool hasUntimedWork = false;
     std::vector<Warning> warnings;
 };
 

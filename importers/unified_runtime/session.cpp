@@ -205,7 +205,10 @@ void Session::finish() {
     }
     if (m_hasDurations)
         run.accounts.push_back({Domain::Host, hasSpans ? AccountBasis::Window : AccountBasis::Tallies});
-    if (devices.extent)
+    // A window calls every gap idle. With a stated length and no envelope, the gaps stay unattributed.
+    if (devices.extent && devices.hasUntimedWork)
+        run.accounts.push_back({.domain = Domain::Device, .measured = window->length()});
+    else if (devices.extent)
         run.accounts.push_back({Domain::Device, AccountBasis::Window});
 }
 

@@ -1,1 +1,0 @@
-reckon_layer(simpler . PUBLIC reckon_text)

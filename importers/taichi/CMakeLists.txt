@@ -1,1 +1,0 @@
-reckon_layer(taichi . PUBLIC reckon_text)
