@@ -98,10 +98,13 @@ bool DocumentFinder::continuesWith(std::string_view text) const {
         return true;
     if (isFence(text))
         return false;
-    // Unescaped quotes can make a document seem to end early.
-    if (m_at.depth <= 0)
-        return isOneOf(text[0], ",]}") || (text[0] == '{' && m_importer && !m_at.holdsList);
-    if (!opensValue(text) || isOneOf(m_at.last, ",[:"))
+    // Unescaped quotes or damage can make a document seem to end early.
+    if (m_at.depth <= 0) {
+        const bool member = text[0] == '"' && contains(text.substr(0, 200), "\":");
+        const bool element = text[0] == '{' && (!m_at.holdsList || (m_at.last == ',' && m_at.depth < 0));
+        return isOneOf(text[0], ",]}") || (m_importer && (member || element));
+    }
+    if (!opensValue(text) || isOneOf(m_at.last, ",[:") || trimRight(text).ends_with("},"))
         return true;
     // No value can stand here, so the document was cut and another one starts.
     return m_at.last != '{' && !m_at.interrupted;
@@ -146,8 +149,10 @@ std::size_t DocumentFinder::scan(std::string_view text) {
             at.inString = true;
         } else if (c == '{' || c == '[') {
             at.holdsList = at.holdsList || (c == '[' && at.depth <= 1);
+            if (at.closer == 0)
+                at.closer = c == '{' ? '}' : ']';
             ++at.depth;
-        } else if ((c == '}' || c == ']') && --at.depth == 0) {
+        } else if ((c == '}' || c == ']') && (at.depth != 1 || c == at.closer) && --at.depth == 0) {
             break;
         }
     }

@@ -47,6 +47,8 @@ private:
         bool escaped = false;
         // A value without a list near its top is one record of a stream, and the next one belongs with it.
         bool holdsList = false;
+        // Only the bracket that matches its first can end a document.
+        char closer = 0;
         // Other output came since its last line.
         bool interrupted = false;
         std::int64_t otherLines = 0;
