@@ -128,6 +128,10 @@ bool EventStream::stepOutside() {
         else
             open(Container::Trace, 1);
         return true;
+    } else if (text.starts_with("\"ph\"")) {
+        // The array was closed by damage, and goes on.
+        m_damage = Damage{.offset = m_offset + m_at, .looksLikeEvent = true};
+        open(Container::Events, 0);
     }
     ++m_at;
     return true;
@@ -223,6 +227,8 @@ EventStream::Outcome EventStream::scanEvent(std::string_view text, std::size_t& 
             return Outcome::WholeTrace;
         const auto json = key ? scanner.value(m_event.scratch(field)) : std::nullopt;
         if (!json) {
+            // Up to where the next event would start, if this one is torn.
+            scanner.peek();
             length = scanner.position();
             return scanner.ranOut() ? Outcome::RanOut : Outcome::Damaged;
         }

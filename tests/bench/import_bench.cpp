@@ -57,10 +57,9 @@ Cost costOfReport(const std::string& path) {
 void importTrace(Bench& bench) {
     const std::string large = syntheticTrace(bench, million);
     const std::string small = syntheticTrace(bench, million / 10);
-    const std::vector<Cost> costs = interleaved(rounds,
-                                                {[&] { return costInChild([&] { readWholeFile(large, million); }); },
-                                                 [&] { return costOfReport(large); },
-                                                 [&] { return costOfReport(small); }});
+    const std::vector<Cost> costs =
+        interleaved(rounds, {[&] { return costInChild([&] { readWholeFile(large, million); }); },
+                             [&] { return costOfReport(large); }, [&] { return costOfReport(small); }});
     const Cost& floor = costs[0];
     const Cost& report = costs[1];
     const auto fileBytes = static_cast<double>(std::filesystem::file_size(large));

@@ -213,6 +213,8 @@ void ChromeTest::losesLittleToRandomDamage() {
         text[200 + random() % (text.size() - 200)] = noise[random() % noise.size()];
         const auto profile = loadText(text);
         QVERIFY2(profile->spanCount() >= 38, text.c_str());
+        // A damaged id can make a second thread, but the document must not fall apart.
+        QVERIFY2(profile->tracks.size() <= 2, text.c_str());
         QVERIFY2(profile->spanCount() == 40 || !profile->warnings.empty(), text.c_str());
     }
 }
@@ -270,9 +272,8 @@ void ChromeTest::keepsCountersInstantsFlowsAndTrackNames() {
 
 void ChromeTest::linksPyTorchKernelsToTheirLaunches() {
     const auto profile = loadData("chrome/pytorch_steps.json");
-    QCOMPARE(linksText(*profile),
-             "cudaLaunchKernel>gemm;cudaMemcpyAsync>Memcpy DtoH (Device -> Pageable);"
-             "cudaStreamSynchronize>Stream Sync;");
+    QCOMPARE(linksText(*profile), "cudaLaunchKernel>gemm;cudaMemcpyAsync>Memcpy DtoH (Device -> Pageable);"
+                                  "cudaStreamSynchronize>Stream Sync;");
     QCOMPARE(rowOf(profile, "gemm").domain, Domain::Device);
     QCOMPARE(numbers(profile, "gemm"), "1 30000 30000");
     QCOMPARE(findProperty(profile->sources[0].properties, "device"), "Test GPU");
@@ -300,8 +301,8 @@ void ChromeTest::warnsOfAKernelStretchedOverOthers() {
 }
 
 void ChromeTest::knowsOtherProducers() {
-    const auto onnx = loadText("[" + span("conv1_kernel_time", 1, 5, R"(,"cat":"Node","args":{"op_name":"Conv"})")
-                               + "," + span("model_run", 0, 9, R"(,"cat":"Session")") + "]");
+    const auto onnx = loadText("[" + span("conv1_kernel_time", 1, 5, R"(,"cat":"Node","args":{"op_name":"Conv"})") + ","
+                               + span("model_run", 0, 9, R"(,"cat":"Session")") + "]");
     QCOMPARE(rowOf(onnx, "conv1_kernel_time").label, "conv1");
     QCOMPARE(onnx->runs.at(0).label, "model_run");
 
@@ -313,8 +314,8 @@ void ChromeTest::knowsOtherProducers() {
         {"ph":"X","name":"add","pid":"6","tid":"1","ts":"5","dur":"1","args":{"BeginNs":"5000"}}]})");
     QCOMPARE(rowOf(rocprof, "add").domain, Domain::Device);
 
-    const auto overflowed
-        = loadText("{\"traceEvents\":[" + manySpans(2000) + R"(],"viztracer_metadata":{"overflow":true}})");
+    const auto overflowed =
+        loadText("{\"traceEvents\":[" + manySpans(2000) + R"(],"viztracer_metadata":{"overflow":true}})");
     QCOMPARE(warningsOf(overflowed, "lost-records").size(), 1U);
 }
 

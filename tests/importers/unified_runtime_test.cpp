@@ -29,8 +29,9 @@ Nanos deviceTime(const Profile& profile) {
 }
 
 bool says(const SharedProfile& profile, std::string_view code, std::string_view words) {
-    return std::ranges::any_of(warningsOf(profile, code),
-                               [&](const Warning& warning) { return warning.message.find(words) != std::string::npos; });
+    return std::ranges::any_of(warningsOf(profile, code), [&](const Warning& warning) {
+        return warning.message.find(words) != std::string::npos;
+    });
 }
 
 std::string call(const std::string& name, const std::string& arguments, const std::string& result = "SUCCESS") {
@@ -38,9 +39,9 @@ std::string call(const std::string& name, const std::string& arguments, const st
 }
 
 std::string stamp(const std::string& which, Nanos time) {
-    return call("urEventGetProfilingInfo",
-                ".hEvent = 0xe, .propName = UR_PROFILING_INFO_COMMAND_" + which + ", .pPropValue = 0x1 ("
-                    + std::to_string(time) + "), .pPropSizeRet = nullptr");
+    return call("urEventGetProfilingInfo", ".hEvent = 0xe, .propName = UR_PROFILING_INFO_COMMAND_" + which
+                                               + ", .pPropValue = 0x1 (" + std::to_string(time)
+                                               + "), .pPropSizeRet = nullptr");
 }
 
 // Every command returns the same event handle.
@@ -54,14 +55,14 @@ std::string tag(Nanos time) {
 }
 
 std::string reading(const std::string& device, Nanos host) {
-    return call("urDeviceGetGlobalTimestamps",
-                ".hDevice = 0xd, .pDeviceTimestamp = " + device + ", .pHostTimestamp = 0x1 (" + std::to_string(host)
-                    + ")");
+    return call("urDeviceGetGlobalTimestamps", ".hDevice = 0xd, .pDeviceTimestamp = " + device
+                                                   + ", .pHostTimestamp = 0x1 (" + std::to_string(host) + ")");
 }
 
 std::string setUp(const std::string& backend) {
     return call("urPlatformGetInfo",
-                ".hPlatform = 0x5, .propName = UR_PLATFORM_INFO_BACKEND, .pPropValue = 0x1 (UR_BACKEND_" + backend + ")")
+                ".hPlatform = 0x5, .propName = UR_PLATFORM_INFO_BACKEND, .pPropValue = 0x1 (UR_BACKEND_" + backend
+                    + ")")
          + call("urQueueCreate", ".hDevice = 0xd, .pProperties = nullptr, .phQueue = 0x1 (0xa)")
          + call("urKernelCreate", ".pKernelName = 0x1 (work), .phKernel = 0x1 (0xb)");
 }
@@ -174,7 +175,8 @@ private slots:
         const std::string launch = kernel(2 * second + 10, 2 * second + 20) + stamp("SUBMIT", 2 * second);
         const std::string start = setUp("HIP") + reading("0x1 (1000000000)", second);
         QVERIFY(!warningsOf(loadText(start + launch), "late-submit").empty());
-        QVERIFY(warningsOf(loadText(start + call("urProgramBuild", ".hProgram = 0x2") + launch), "late-submit").empty());
+        QVERIFY(
+            warningsOf(loadText(start + call("urProgramBuild", ".hProgram = 0x2") + launch), "late-submit").empty());
     }
 
     void explainsACoarseClock() {
@@ -206,9 +208,9 @@ private slots:
     }
 
     void keepsImpossibleTimesOutOfTheTotals() {
-        const auto profile = loadText(setUp("OPENCL") + reading("nullptr", 1000) + kernel(1000, 1100)
-                                      + kernel(2000, 1900) + kernel(3000, 0) + kernel(4000, 50 * second)
-                                      + reading("nullptr", 9000));
+        const auto profile =
+            loadText(setUp("OPENCL") + reading("nullptr", 1000) + kernel(1000, 1100) + kernel(2000, 1900)
+                     + kernel(3000, 0) + kernel(4000, 50 * second) + reading("nullptr", 9000));
         const Row row = rowOf(profile, "work");
         QCOMPARE(row.count.value(), 1);
         QCOMPARE(row.sum.value(), 100);
@@ -217,8 +219,8 @@ private slots:
     }
 
     void flagsImpossibleOrders() {
-        const auto profile
-            = loadText(setUp("OPENCL") + tag(9000) + kernel(9100, 9900) + stamp("SUBMIT", 9150) + tag(9200));
+        const auto profile =
+            loadText(setUp("OPENCL") + tag(9000) + kernel(9100, 9900) + stamp("SUBMIT", 9150) + tag(9200));
         QVERIFY(says(profile, "impossible-order", "SUBMIT is after START for 1 command, by up to 50 ns"));
         QVERIFY(says(profile, "impossible-order", "700 ns before the end"));
         QCOMPARE(deviceTime(*profile), 800);
