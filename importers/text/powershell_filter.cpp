@@ -16,6 +16,8 @@ constexpr std::size_t recordLines = 40;
 // The width is learned from this much text at a time.
 constexpr std::size_t batchBytes = std::size_t{256} << 10;
 constexpr std::size_t narrowestConsole = 72;
+// Lines that share so long a start are two records, whatever else speaks for a break.
+constexpr std::size_t sureStart = 10;
 
 std::size_t widthOf(std::string_view text) {
     return static_cast<std::size_t>(std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; }));
@@ -29,6 +31,11 @@ bool isTabular(std::string_view text) {
 
 bool wouldOverflow(std::size_t width, std::string_view next, std::size_t limit) {
     return width + widthOf(next.substr(0, next.find(' ', 2))) + 1 > limit;
+}
+
+// Records of one kind start alike, and so do lines behind one prefix. The items of a list may, too.
+bool startsAlike(std::string_view line, std::string_view next, std::size_t length) {
+    return line.substr(0, length) == next.substr(0, length) && !trimRight(line).ends_with(',');
 }
 
 // A piece starts with a word, or with the second of two blanks.
@@ -105,7 +112,7 @@ void PowerShellFilter::learnBreaks() {
         const bool broken = mayBePiece(next) && wouldOverflow(held.width, next, widest);
         full += held.width == widest ? 1 : 0;
         nearlyFull += broken && held.width < widest ? 1 : 0;
-        const bool blank = held.text.ends_with(' ') && mayBePiece(next);
+        const bool blank = held.text.ends_with(' ') && mayBePiece(next) && !startsAlike(held.text, next, sureStart);
         blankBreaks += blank && wouldOverflow(held.width, next, widestWithBlank) ? 1 : 0;
     }
 
@@ -154,12 +161,11 @@ bool PowerShellFilter::joinToOpen(const Held& next) {
     if (width == 0 || isTabular(text) || isTabular(next.text) || next.text.empty())
         return false;
     if (m_breaks == Breaks::Anywhere) {
-        const bool startsAlike = next.text.size() > 4 && text.starts_with(std::string_view(next.text).substr(0, 4));
         if (width == m_limit && m_firstGuess == 0)
             m_firstGuess = m_open->number;
-        return width == m_limit && !startsAlike && !next.text.starts_with("   ");
+        return width == m_limit && !startsAlike(text, next.text, 4) && !next.text.starts_with("   ");
     }
-    if (!mayBePiece(next.text) || !wouldOverflow(width, next.text, m_limit))
+    if (!mayBePiece(next.text) || startsAlike(text, next.text, sureStart) || !wouldOverflow(width, next.text, m_limit))
         return false;
     if (m_breaks == Breaks::LoseBlank)
         return !next.text.starts_with(' ') && guessJoin(next);
@@ -173,9 +179,7 @@ bool PowerShellFilter::guessJoin(const Held& next) {
     std::string& text = m_open->text;
     if (m_firstGuess == 0)
         m_firstGuess = m_open->number;
-    // Records of one kind start alike.
-    const bool startsAlike = std::string_view(text).substr(0, 2) == std::string_view(next.text).substr(0, 2);
-    if (text.ends_with(';') || (startsAlike && !text.ends_with(',')))
+    if (text.ends_with(';') || startsAlike(text, next.text, 2))
         return false;
     // A word that is wider than the console is cut where the line is full.
     const std::size_t lastBlank = text.rfind(' ');
