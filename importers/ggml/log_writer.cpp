@@ -13,6 +13,8 @@ namespace reckon::ggml {
 namespace {
 
 constexpr std::uint8_t reconstructed = flag::unmeasured | flag::estimated;
+// Later graphs repeat the order of earlier ones, and a long log has millions of steps.
+constexpr std::size_t mostDrawnSteps = 250'000;
 
 std::string scopeName(const Block& block) {
     static constexpr std::array names{"prompt", "generation", "prompt and generation", "graph"};
@@ -44,12 +46,6 @@ public:
                               .label = "GFLOP/s",
                               .rule = MetricRule::Ratio,
                               .description = "Billions of floating-point operations a second, as ggml counts them",
-                              .primary = true});
-        m_mean = sink.metric({.key = "mean_ns",
-                              .label = "Mean",
-                              .unit = "ns",
-                              .rule = MetricRule::Ratio,
-                              .description = "The time of one call or group",
                               .primary = true});
     }
 
@@ -227,32 +223,19 @@ private:
         return -1;
     }
 
-    // Families come first, as parents that only give the flame view its structure.
     void addTallies(const Block& block, RunId run) {
         if (block.rows.empty())
             return;
-        TallySnapshot snapshot{.run = run, .domain = Domain::Device};
-        std::vector<NameId> families;
-        for (const BlockRow& row : block.rows) {
-            if (std::ranges::find(families, m_ids[row.name].family) == families.end())
-                families.push_back(m_ids[row.name].family);
-        }
-        snapshot.tallies.reserve(families.size() + block.rows.size());
-        for (const NameId family : families)
-            snapshot.tallies.push_back({.name = family, .category = family, .flags = flag::unmeasured, .self = 0});
-        for (const BlockRow& row : block.rows) {
-            const Ids ids = m_ids[row.name];
-            Tally& tally = snapshot.tallies.emplace_back();
-            tally.name = ids.name;
-            tally.parent = static_cast<std::uint32_t>(std::ranges::find(families, ids.family) - families.begin());
-            tally.category = ids.family;
+        TallySnapshot snapshot{.run = run, .domain = Domain::Device, .tallies = std::vector<Tally>(block.rows.size())};
+        for (std::size_t index = 0; index < block.rows.size(); ++index) {
+            const BlockRow& row = block.rows[index];
+            Tally& tally = snapshot.tallies[index];
+            tally.name = m_ids[row.name].name;
+            tally.category = m_ids[row.name].family;
             tally.count = row.count;
             tally.total = tally.self = row.total;
-            const MetricValue mean{static_cast<long double>(row.total), static_cast<double>(row.count), m_mean};
             if (const double operations = operationsOf(row); operations >= 0 && row.total > 0)
-                tally.metrics = {{operations, static_cast<double>(row.total), m_rate}, mean};
-            else if (row.count > 0)
-                tally.metrics = {mean};
+                tally.metrics = {{operations, static_cast<double>(row.total), m_rate}};
         }
         m_sink.tallies(std::move(snapshot));
     }
@@ -305,7 +288,7 @@ private:
     }
 
     void addReconstruction(const Block& block, RunId run) {
-        if (block.listings.empty() || block.rows.empty())
+        if (block.listings.empty() || block.rows.empty() || m_drawnSteps > mostDrawnSteps)
             return;
         Lane& lane = laneOf(block);
         if (lane.track == noId)
@@ -323,8 +306,14 @@ private:
             Nanos length = 0;
             for (const DrawnStep& drawn : steps)
                 length = saturatingAdd(length, meanOf(block, drawn.step.rows));
-            if (length >= maxTime - lane.end)
+            m_drawnSteps += steps.size();
+            if (m_drawnSteps > mostDrawnSteps || length >= maxTime - lane.end) {
+                m_drawnSteps += mostDrawnSteps;
+                warn("partial-reconstruction", Concern::Note,
+                     "line " + std::to_string(block.line)
+                         + ": the reconstructed timeline stops before this block; tables and totals cover all blocks");
                 return;
+            }
             m_sink.span(lane.track, {graph, lane.end, length, run, SpanKind::Annotation, reconstructed});
             for (const DrawnStep& drawn : steps) {
                 const Nanos mean = meanOf(block, drawn.step.rows);
@@ -344,7 +333,7 @@ private:
     // Parallel to m_names.
     std::vector<Ids> m_ids;
     MetricId m_rate = noId;
-    MetricId m_mean = noId;
+    std::size_t m_drawnSteps = 0;
     // In rising order.
     std::vector<std::uint32_t> m_concurrentLaunches;
     bool m_hasRates = false;

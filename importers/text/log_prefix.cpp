@@ -294,8 +294,11 @@ bool anyPrefix(Cursor& at) {
     const char first = at.rest.front();
     if (first == '[')
         return at.attempt(bracketedTimestamp) || at.attempt(openMpiTag) || at.attempt(bracketTag);
-    if (isDigit(first))
-        return at.attempt(timestamp) || at.attempt(numberTag);
+    if (isDigit(first)) {
+        std::string_view rest = at.rest;
+        takeWhile(rest, isDigit);
+        return !rest.starts_with(' ') && (at.attempt(timestamp) || at.attempt(numberTag));
+    }
     if (isLower(first))
         return at.attempt(serviceTag) || at.attempt(workflowStep);
     if (isUpper(first) && at.rest.size() > 1) {

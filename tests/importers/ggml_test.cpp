@@ -55,7 +55,6 @@ private slots:
         QCOMPARE(product.sum, 1'200'000'000);
         QCOMPARE(product.count, 2);
         QCOMPARE(static_cast<double>(*metricOf(*profile, product, "gflops")), 2.5);
-        QCOMPARE(static_cast<double>(*metricOf(*profile, product, "mean_ns")), 6e8);
         QVERIFY(!metricOf(*profile, rowOf(profile, "ADD"), "gflops"));
         const Account& account = profile->summaries.at(0).accounts.at(0);
         QCOMPARE(account.baseline, 1'200'000'000);

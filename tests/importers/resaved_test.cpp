@@ -59,11 +59,11 @@ std::string wrappedAtBlanks(const std::string& line) {
 
 std::string throughPowerShell(const std::string& text) {
     const std::size_t first = text.find('\n');
-    return asUtf16(wrappedAtBlanks("program.exe : " + text.substr(0, first)) +
-                       "\r\nAt line:1 char:1\r\n+ .\\program.exe 2> log.txt\r\n+ ~~~~~~~~~~~~~~~~~~~~~~~~\r\n"
-                       "    + CategoryInfo          : NotSpecified: (:String) [], RemoteException\r\n"
-                       "    + FullyQualifiedErrorId : NativeCommandError\r\n \r\n" +
-                       eachLine(wrappedAtBlanks, "\r\n")(text.substr(first + 1)),
+    return asUtf16(wrappedAtBlanks("program.exe : " + text.substr(0, first))
+                       + "\r\nAt line:1 char:1\r\n+ .\\program.exe 2> log.txt\r\n+ ~~~~~~~~~~~~~~~~~~~~~~~~\r\n"
+                         "    + CategoryInfo          : NotSpecified: (:String) [], RemoteException\r\n"
+                         "    + FullyQualifiedErrorId : NativeCommandError\r\n \r\n"
+                       + eachLine(wrappedAtBlanks, "\r\n")(text.substr(first + 1)),
                    false, true);
 }
 
@@ -85,7 +85,8 @@ const std::vector<std::pair<const char*, Resave>> ways{
     {"logcat among other tags", eachLine([](const auto& line) {
          return "03-14 10:22:07.418   9   9 D Camera  : frame\n03-14 10:22:07.418  51  51 I program : " + line;
      })},
-    {"Markdown", [](const auto& text) { return "Here is my run [1]:\n\n```text\n" + text + "```\n\nAny ideas {soon}?\n"; }},
+    {"Markdown",
+     [](const auto& text) { return "Here is my run [1]:\n\n```text\n" + text + "```\n\nAny ideas {soon}?\n"; }},
     {"PowerShell", throughPowerShell},
 };
 
@@ -108,12 +109,12 @@ private slots:
              files.hasNext();) {
             const QFileInfo file(files.next());
             const std::string text = file.size() <= largest ? readFile(file.filePath().toStdString()) : "";
-            const bool clean = text.size() > 99 && text.ends_with('\n') && text.find('\r') == std::string::npos &&
-                               text.find('\0') == std::string::npos && text.find("```") == std::string::npos &&
-                               QString::fromStdString(text).toStdString() == text;
+            const bool clean = text.size() > 99 && text.ends_with('\n') && text.find('\r') == std::string::npos
+                            && text.find('\0') == std::string::npos && text.find("```") == std::string::npos
+                            && QString::fromStdString(text).toStdString() == text;
             if (clean && loadError(text).empty())
-                m_samples.push_back({QDir(top).relativeFilePath(file.filePath()).toStdString(), text, tableOrError(text),
-                                     file.suffix() == "json"});
+                m_samples.push_back({QDir(top).relativeFilePath(file.filePath()).toStdString(), text,
+                                     tableOrError(text), file.suffix() == "json"});
         }
         QVERIFY(m_samples.size() > 10);
     }
@@ -150,8 +151,10 @@ private slots:
             for (const auto& [secondKind, second] : chosen) {
                 if (first == second)
                     continue;
-                const auto apart = loadProfile({Input::fromBytes("text", first->text), Input::fromBytes("text", second->text)});
-                QVERIFY2(sortedRows(tableOrError(first->text + "next program\n" + second->text)) == sortedRows(tableText(*apart)),
+                const auto apart =
+                    loadProfile({Input::fromBytes("text", first->text), Input::fromBytes("text", second->text)});
+                QVERIFY2(sortedRows(tableOrError(first->text + "next program\n" + second->text))
+                             == sortedRows(tableText(*apart)),
                          (first->name + " then " + second->name).c_str());
             }
         }

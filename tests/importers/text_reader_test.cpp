@@ -132,8 +132,15 @@ private slots:
     }
 
     void cleansBytes() {
-        QCOMPARE(read("\uFEFF" "a\0b\n\0\0\0c\xFF\xC3z\n\xFE\xFD" "e\u00A0f\n"s).lines, "ab|c\uFFFD\uFFFDz|e f|"s);
-        QCOMPARE(read("\x1B]0;title\aa\x1B(B\x1B[Kb\x1B" "ADD \u241B[0m\n").lines, "abADD|"s);
+        QCOMPARE(read("\uFEFF"
+                      "a\0b\n\0\0\0c\xFF\xC3z\n\xFE\xFD"
+                      "e\u00A0f\n"s)
+                     .lines,
+                 "ab|c\uFFFD\uFFFDz|e f|"s);
+        QCOMPARE(read("\x1B]0;title\aa\x1B(B\x1B[Kb\x1B"
+                      "ADD \u241B[0m\n")
+                     .lines,
+                 "abADD|"s);
         QCOMPARE(read("a\rb\rc\r").numbers, "123"s);
         QCOMPARE(read("10%\r20%\rb\r\nc\n").numbers, "1112"s);
     }
@@ -199,10 +206,11 @@ private slots:
 
     void leavesRecordsAlone() {
         for (const std::string record :
-             {"[2026-03-14 10:22:07.418000][T0x1][TIMING] f: [STRACE] v=1", "[strace.h:129] [STRACE] v=1", "[UR] urInit(",
-              "[ 12.50%   0.001 s      2x |", "[100.00%] Total", "[    0.000 ms |    1.000 ms ] k", ">>>>>>>>>>>>>>>>",
-              "14 SET_ROWS cache_k_l0 (view)", ": 1 x 1 us", "[funcs :::: 1ms ::::]", "  1) f is slow", "| a | pp16 |",
-              "RMS_NORM(128,16,1,1): 1 x 1 us", "   <--- urX(.a = 0x1 {0, 0})", "[chip_timing dev=0] run=1", "(1 GFLOPS/s)"})
+             {"[2026-03-14 10:22:07.418000][T0x1][TIMING] f: [STRACE] v=1", "[strace.h:129] [STRACE] v=1",
+              "[UR] urInit(", "[ 12.50%   0.001 s      2x |", "[100.00%] Total", "[    0.000 ms |    1.000 ms ] k",
+              ">>>>>>>>>>>>>>>>", "14 SET_ROWS cache_k_l0 (view)", ": 1 x 1 us", "[funcs :::: 1ms ::::]",
+              "  1) f is slow", "| a | pp16 |", "RMS_NORM(128,16,1,1): 1 x 1 us", "   <--- urX(.a = 0x1 {0, 0})",
+              "[chip_timing dev=0] run=1", "(1 GFLOPS/s)"})
             QCOMPARE(read(record + "\n").lines, record + "|");
     }
 
@@ -213,7 +221,8 @@ private slots:
 
     void findsDocumentsAmongOtherText() {
         const std::string document = "{\n \"known\": [\n  {\"a\": \"}]\\\"\"},\n  1.5\n ]\n}";
-        const Seen fenced = read("see {\nthis:\n```json\n" + document + "\n```\nResult: " + document + document + "\nend\n");
+        const Seen fenced =
+            read("see {\nthis:\n```json\n" + document + "\n```\nResult: " + document + document + "\nend\n");
         QCOMPARE(fenced.documents, std::vector(3, document));
         QVERIFY(fenced.lines.ends_with("|end|"));
         QCOMPARE(fenced.warnings, "duplicate-input "s);
@@ -228,7 +237,8 @@ private slots:
 
     void passesLargeDocumentsOnWhole() {
         for (const char* separator : {",", ",\r\n"}) {
-            const std::string document = "[" + repeated("{\"known\": \"" + std::string(999, 'x') + "\"}" + separator, 18'000) + "1]";
+            const std::string document =
+                "[" + repeated("{\"known\": \"" + std::string(999, 'x') + "\"}" + separator, 18'000) + "1]";
             QVERIFY(read(document).documents == std::vector{document});
             QVERIFY(read("before\n" + document + "\nafter\n").documents == std::vector{document});
         }
@@ -269,7 +279,8 @@ private slots:
         QVERIFY(contains(read("noise\n{\n\"a\": 1\n}\n").error, "line 2: this JSON is of no format"));
         QVERIFY(contains(read("noise" + repeated("\xFF\x01\x80", 99)).error, "binary"));
         QVERIFY(contains(read("PK\3\4rest").error, "zip"));
-        QVERIFY(contains(read("a\n" + std::string(limits::recordBytes + 1, 'x')).error, "file: line 2: the line is longer"));
+        QVERIFY(contains(read("a\n" + std::string(limits::recordBytes + 1, 'x')).error,
+                         "file: line 2: the line is longer"));
         QVERIFY_THROWS_EXCEPTION(Failure, openFile("/no/such/file"));
     }
 };
