@@ -11,6 +11,10 @@ std::string formatRatio(std::optional<double> ratio);
 std::string formatInterval(const Estimate& estimate);
 // "12", or "0.33" for a name that not every run calls.
 std::string formatCalls(std::optional<double> callsPerRun);
+// "a, b and c", or "a, b and 3 more".
+std::string joinNames(const std::vector<std::string>& names, std::size_t most);
+// At most so many bytes of whole characters, and "..." if there were more.
+std::string shortened(std::string_view text, std::size_t bytes);
 
 // "repetition" or "run".
 std::string_view unitName(Unit unit);

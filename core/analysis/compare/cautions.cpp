@@ -1,0 +1,228 @@
+#include "core/analysis/compare/cautions.h"
+
+#include "core/analysis/compare/matching.h"
+#include "core/analysis/compare/wording.h"
+#include "core/analysis/warnings.h"
+#include "core/model/units.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace reckon {
+namespace {
+
+// Below this many samples a share moves by a tenth or more by chance alone.
+constexpr std::int64_t enoughSamples = 100;
+
+void caution(Comparison& comparison, std::string code, Concern concern, std::string scope, std::string message) {
+    comparison.warnings.push_back(
+        {.warning = {.code = std::move(code), .origin = Origin::Analysis, .concern = concern, .message = std::move(message)},
+         .scope = std::move(scope)});
+}
+
+void checkSources(Comparison& comparison) {
+    const auto valuesOf = [&](std::string_view key) {
+        return Both<std::vector<std::string>>{sourceValues(comparison.sides.base, key),
+                                              sourceValues(comparison.sides.next, key)};
+    };
+    const auto differ = [](const Both<std::vector<std::string>>& values) {
+        return !values.base.empty() && !values.next.empty() && values.base != values.next;
+    };
+    if (const auto devices = valuesOf("device"); differ(devices)) {
+        caution(comparison, "unlike-devices", Concern::Data, {},
+                fmt::format("The base ran on {} and the new side on {}, so a difference may come from the device.",
+                            fmt::join(devices.base, " and "), fmt::join(devices.next, " and ")));
+    }
+    if (!comparison.overlap.empty()) {
+        caution(comparison, "unlike-modes", Concern::Data, {},
+                fmt::format("The {} side was timed with overlap and the other an op at a time, so their totals and "
+                            "grouped ops do not measure the same thing.",
+                            sideName(comparison.overlap.front().concurrentSide)));
+    } else if (const auto modes = valuesOf("mode"); differ(modes)) {
+        caution(comparison, "unlike-modes", Concern::Data, {},
+                fmt::format("The base was timed in {} mode and the new side in {} mode.",
+                            fmt::join(modes.base, " and "), fmt::join(modes.next, " and ")));
+    }
+    if (const auto dialects = valuesOf("dialect"); differ(dialects)) {
+        caution(comparison, "unlike-dialects", Concern::Note, {},
+                fmt::format("The base is in dialect {} and the new side in {}, which may round and name things "
+                            "differently.",
+                            fmt::join(dialects.base, " and "), fmt::join(dialects.next, " and ")));
+    }
+}
+
+// Empty if the two were sampled alike.
+std::string unlikeSampling(const ScopeSide& base, const ScopeSide& next) {
+    if (base.samples.has_value() != next.samples.has_value())
+        return fmt::format("Only the {} side's times come from sampling.", base.samples ? "base" : "new");
+    if (!base.samples)
+        return {};
+    const auto timedShare = [](const ScopeSide& side) {
+        return static_cast<double>(side.timedIterations) / std::max(static_cast<double>(side.iterations), 1.0);
+    };
+    if (std::max(timedShare(base), timedShare(next)) > 2 * std::min(timedShare(base), timedShare(next))) {
+        return fmt::format("Samples hit {} of the base's runs and {} of the new side's. Slow runs are likelier to be "
+                           "hit, so the side with the smaller share looks slower than it is.",
+                           formatShare(timedShare(base)), formatShare(timedShare(next)));
+    }
+    const auto [fewer, more] = std::minmax(*base.samples, *next.samples);
+    if (fewer < more / 10 || (fewer < enoughSamples && fewer < more / 2)) {
+        return fmt::format("The base rests on {} and the new side on {}, so one is far less certain than the other.",
+                           formatCount(*base.samples, "sample"), formatCount(*next.samples));
+    }
+    return {};
+}
+
+void checkScope(Comparison& comparison, const ScopeChange& scope) {
+    const auto& [base, next] = scope.sides;
+    if (!scope.paired()) {
+        caution(comparison, "unmatched-scope", Concern::Data, scope.name,
+                fmt::format("Only the {} side has runs of {}, so the total leaves it out.",
+                            base.present() ? "base" : "new", scope.name));
+        return;
+    }
+    if (std::string message = unlikeSampling(base, next); !message.empty())
+        caution(comparison, "unlike-samples", Concern::Data, scope.name, std::move(message));
+    if (base.warmupRuns + next.warmupRuns > 0) {
+        caution(comparison, "warmup-set-apart", Concern::Note, scope.name,
+                fmt::format("Warm-up is set apart: {} of the base and {} of the new side.",
+                            formatCount(static_cast<std::int64_t>(base.warmupRuns), "run"), next.warmupRuns));
+    }
+    const Both<Level>& levels = scope.estimate.levels;
+    if (levels.base.setAside + levels.next.setAside > 0) {
+        caution(comparison, "outliers-set-aside", Concern::Note, scope.name,
+                fmt::format("Set aside as outliers of the total: {} of the base's {}, and {} of the new side's {}. With "
+                            "them it changes by {}.",
+                            levels.base.setAside, formatCount(static_cast<std::int64_t>(levels.base.units), unitName(scope.unit)),
+                            levels.next.setAside, levels.next.units, formatRatio(scope.estimate.plainRatio())));
+    }
+}
+
+void checkChanges(Comparison& comparison) {
+    Both<std::int64_t> setAside;
+    std::int64_t loose = 0;
+    for (const Change& change : comparison.changes) {
+        for (const Side side : bothSides)
+            setAside[side] += static_cast<std::int64_t>(change.estimate.levels[side].setAside);
+        loose += change.looseMatch ? 1 : 0;
+    }
+    if (setAside.base + setAside.next > 0) {
+        caution(comparison, "outliers-set-aside", Concern::Note, {},
+                fmt::format("Set aside as outliers of single names: {} of the base and {} of the new side.",
+                            formatCount(setAside.base, "value"), formatCount(setAside.next)));
+    }
+    if (loose > 0) {
+        caution(comparison, "loose-match", Concern::Note, {},
+                fmt::format("{} had no exact partner and went with the nearest, which may not do quite the same work.",
+                            formatCount(loose, "name")));
+    }
+    for (const OverlapStudy& study : comparison.overlap) {
+        if (!study.gain)
+            caution(comparison, "overlap-unknown", Concern::Data, comparison.scopes[study.scope].name, study.conclusion);
+    }
+}
+
+// Sorts the sides' own warnings into those that were fixed, are new, or put the figures in doubt.
+class WarningSorter {
+public:
+    explicit WarningSorter(Comparison& comparison)
+        : m_comparison(comparison) {
+        for (const Side side : bothSides) {
+            for (std::size_t input = 0; input < comparison.sides[side].inputs.size(); ++input)
+                gather(side, input);
+        }
+    }
+
+    void run() {
+        for (const auto& [key, kind] : m_kinds) {
+            for (const Match& match : matchNames(kind.targets)) {
+                for (const Side side : bothSides) {
+                    for (const std::size_t index : match.members[side])
+                        place(side, kind.sightings[side][index], match.members[otherSide(side)].empty());
+                }
+            }
+        }
+        for (auto* list : {&m_comparison.fixedWarnings, &m_comparison.newWarnings}) {
+            std::ranges::stable_sort(*list, std::greater{},
+                                     [](const ComparisonWarning& entry) { return entry.warning.atStake; });
+        }
+    }
+
+private:
+    struct Sighting {
+        const Warning* first = nullptr;
+        std::uint32_t scope = noId;
+        std::set<std::size_t> inputs;
+    };
+
+    // The warnings of one code in one scope.
+    struct Kind {
+        Both<CandidateList> targets;
+        Both<std::vector<Sighting>> sightings;
+    };
+
+    void gather(Side side, std::size_t input) {
+        const Slice& slice = m_comparison.sides[side].inputs[input];
+        const std::vector<std::uint32_t> indices = scopeIndices(m_comparison.sides, m_comparison.scopes, side, input);
+        for (const Warning& warning : m_warnings.emplace_back(collectWarnings(slice))) {
+            const std::uint32_t scope = warning.scope == noId ? noId : indices[warning.scope];
+            if (warning.concern == Concern::Note || (warning.scope != noId && scope == noId))
+                continue;
+            if (warning.run != noId && !slice.includesRun(warning.run))
+                continue;
+            Kind& kind = m_kinds[{scope, warning.code}];
+            const std::size_t index = kind.targets[side].add(candidateOf(slice.profile().names, warning.target));
+            if (index == kind.sightings[side].size())
+                kind.sightings[side].push_back({&warning, scope});
+            kind.sightings[side][index].inputs.insert(input);
+        }
+    }
+
+    void place(Side side, const Sighting& sighting, bool onlyHere) {
+        ComparisonWarning entry{.warning = *sighting.first, .side = side};
+        entry.warning.scope = entry.warning.run = noId;
+        if (sighting.scope != noId)
+            entry.scope = m_comparison.scopes[sighting.scope].name;
+        if (entry.warning.concern == Concern::Data)
+            m_comparison.warnings.push_back(entry);
+        // One that comes and goes between repetitions sits at its threshold, and one whose scope is gone was not fixed.
+        const bool usual = sighting.inputs.size() * 2 > m_comparison.sides[side].inputs.size();
+        if (onlyHere && usual && (sighting.scope == noId || m_comparison.scopes[sighting.scope].paired()))
+            (side == Side::Base ? m_comparison.fixedWarnings : m_comparison.newWarnings).push_back(std::move(entry));
+    }
+
+    Comparison& m_comparison;
+    // Keeps what the sightings point to.
+    std::vector<std::vector<Warning>> m_warnings;
+    std::map<std::pair<std::uint32_t, std::string>, Kind> m_kinds;
+};
+
+} // namespace
+
+std::vector<std::string> sourceValues(const ComparisonSide& side, std::string_view key) {
+    std::set<std::string_view> values;
+    for (const Slice& slice : side.inputs) {
+        std::set<SourceId> sources;
+        for (const RunId run : slice.runs())
+            sources.insert(slice.profile().runs[run].source);
+        for (const SourceId source : sources)
+            values.insert(findProperty(slice.profile().sources[source].properties, key));
+    }
+    values.erase("");
+    return {values.begin(), values.end()};
+}
+
+void addWarnings(Comparison& comparison) {
+    checkSources(comparison);
+    for (const ScopeChange& scope : comparison.scopes)
+        checkScope(comparison, scope);
+    checkChanges(comparison);
+    WarningSorter(comparison).run();
+    std::ranges::stable_sort(comparison.warnings, {},
+                             [](const ComparisonWarning& entry) { return entry.warning.concern; });
+}
+
+} // namespace reckon

@@ -1,0 +1,155 @@
+#include "core/analysis/compare/metric_changes.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace reckon {
+namespace {
+
+// Combines the rows of each input by the metric's rule, and then the inputs of each side.
+class MetricCollector {
+public:
+    void add(Side side, std::uint32_t input, const Metric& metric, const MetricResult& result, double time,
+             std::int64_t iterations) {
+        auto entry = std::ranges::find(m_entries, metric.key, [](const Entry& known) { return known.metric->key; });
+        if (entry == m_entries.end())
+            entry = m_entries.insert(entry, {.metric = &metric});
+        entry->upperBound[side] |= result.upperBound;
+        long double value = result.value;
+        if (metric.rule == MetricRule::Sum)
+            value /= static_cast<long double>(std::max<std::int64_t>(iterations, 1));
+        const auto [total, first] = entry->inputs[side].try_emplace(input, Total{value, time});
+        if (!first)
+            merge(metric, total->second, {value, time});
+    }
+
+    std::vector<MetricChange> results() const {
+        std::vector<MetricChange> changes;
+        for (const Entry& entry : m_entries) {
+            MetricChange change{.metric = *entry.metric, .upperBound = entry.upperBound};
+            if (change.metric.rule == MetricRule::Sum)
+                change.metric.label += " per run";
+            for (const Side side : bothSides)
+                change.value[side] = acrossInputs(*entry.metric, entry.inputs[side]);
+            if (change.value.base || change.value.next)
+                changes.push_back(std::move(change));
+        }
+        return changes;
+    }
+
+private:
+    struct Total {
+        std::optional<long double> value;
+        double time = 0;
+    };
+
+    struct Entry {
+        const Metric* metric = nullptr;
+        Both<std::map<std::uint32_t, Total>> inputs;
+        Both<bool> upperBound;
+    };
+
+    // Several rows that only match as a whole. Rates are per time; a shared ratio's weights are no longer known.
+    static void merge(const Metric& metric, Total& total, const Total& added) {
+        if (!total.value)
+            return;
+        if (metric.additive())
+            *total.value += *added.value;
+        else if (metric.rule == MetricRule::Maximum)
+            total.value = std::max(*total.value, *added.value);
+        else if (metric.rule == MetricRule::Ratio && total.time + added.time > 0)
+            total.value = (*total.value * total.time + *added.value * added.time) / (total.time + added.time);
+        else
+            total.value.reset();
+        total.time += added.time;
+    }
+
+    static std::optional<long double> acrossInputs(const Metric& metric, const std::map<std::uint32_t, Total>& inputs) {
+        std::optional<long double> result;
+        long double count = 0;
+        for (const auto& [input, total] : inputs) {
+            if (!total.value)
+                return std::nullopt;
+            // A running mean leaves equal counters exactly as they are.
+            const long double soFar = result.value_or(*total.value);
+            result = metric.rule == MetricRule::Maximum ? std::max(soFar, *total.value)
+                                                        : soFar + (*total.value - soFar) / ++count;
+        }
+        return result;
+    }
+
+    std::vector<Entry> m_entries;
+};
+
+void addWholeRun(const Profile& profile, RunId run, MetricTotals& totals) {
+    for (const TallySnapshot& snapshot : std::ranges::equal_range(profile.snapshots, run, {}, &TallySnapshot::run)) {
+        for (const Tally& tally : snapshot.tallies) {
+            if (tally.parent == noId && (tally.flags & flag::unmeasured) != 0)
+                totals.add(profile, run, tally.metrics);
+        }
+    }
+}
+
+} // namespace
+
+std::optional<double> MetricChange::ratio() const {
+    if (!value.base || !value.next || *value.base == 0)
+        return std::nullopt;
+    return static_cast<double>(*value.next / *value.base);
+}
+
+bool MetricChange::moved() const {
+    if (!value.base || !value.next)
+        return false;
+    // Even a counter is a quotient here, which can differ in its last bits.
+    const long double tolerance = exact() ? 1e-15L : 0.02L;
+    return std::abs(*value.next - *value.base) > tolerance * std::max(std::abs(*value.base), std::abs(*value.next));
+}
+
+Both<std::vector<std::int64_t>> iterationsOf(const ComparisonSides& sides, const ScopeChange& scope) {
+    Both<std::vector<std::int64_t>> iterations;
+    for (const Side side : bothSides) {
+        for (std::size_t input = 0; input < sides[side].inputs.size(); ++input) {
+            const std::vector<ScopeSummary>& summaries = sides[side].inputs[input].scopes();
+            const auto found = std::ranges::find(summaries, scope.sides[side].ids[input], &ScopeSummary::scope);
+            iterations[side].push_back(found == summaries.end() ? 0 : found->iterations);
+        }
+    }
+    return iterations;
+}
+
+std::vector<MetricChange> metricChanges(const Comparison& comparison, const Change& change,
+                                        const Both<std::vector<std::int64_t>>& iterations) {
+    MetricCollector collector;
+    for (const Side side : bothSides) {
+        for (const RowRef ref : change.rows[side]) {
+            const Row& row = comparison.row(side, ref);
+            const Profile& profile = comparison.sides[side].inputs[ref.input].profile();
+            for (const MetricResult& result : row.metrics) {
+                collector.add(side, ref.input, profile.metrics[result.metric], result,
+                              static_cast<double>(row.self.value_or(0)), iterations[side][ref.input]);
+            }
+        }
+    }
+    return collector.results();
+}
+
+std::vector<MetricChange> metricChanges(const Comparison& comparison, const ScopeChange& scope,
+                                        const Both<std::vector<std::int64_t>>& iterations) {
+    MetricCollector collector;
+    for (const Side side : bothSides) {
+        const std::vector<Slice>& inputs = comparison.sides[side].inputs;
+        std::vector<MetricTotals> totals(inputs.size());
+        for (const RunRef ref : scope.sides[side].runs)
+            addWholeRun(inputs[ref.input].profile(), ref.run, totals[ref.input]);
+        for (std::uint32_t input = 0; input < inputs.size(); ++input) {
+            const Profile& profile = inputs[input].profile();
+            for (const MetricResult& result : totals[input].results(profile, iterations[side][input]))
+                collector.add(side, input, profile.metrics[result.metric], result, 0, iterations[side][input]);
+        }
+    }
+    return collector.results();
+}
+
+} // namespace reckon

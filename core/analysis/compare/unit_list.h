@@ -1,0 +1,53 @@
+// Gathers one side's runs into the units that a verdict counts, and reads off what each of them measured.
+#pragma once
+
+#include "core/analysis/compare/comparison.h"
+
+namespace reckon {
+
+class UnitList {
+public:
+    // The runs whose wall time is known.
+    static UnitList ofWallTime(const ComparisonSide& side, const ScopeSide& scope, Unit unit);
+    // The runs that recorded something in this domain.
+    static UnitList ofDomain(const ComparisonSide& side, const ScopeSide& scope, Unit unit, Domain domain);
+
+    struct Reading {
+        std::uint32_t unit = 0;
+        // Sums over the unit's runs.
+        double time = 0;
+        double count = 0;
+    };
+    // Ordered by unit. One in which the name does not occur has none.
+    using Readings = std::vector<Reading>;
+
+    Readings wallTimes() const;
+    Readings read(const std::vector<Table>& tables, const std::vector<RowRef>& rows) const;
+
+    Series seriesOf(const Readings& readings) const;
+    // Over the units that `level` keeps.
+    std::optional<double> countPerRun(const Readings& readings, const Level& level) const;
+    std::vector<Sample> samplesOf(const Readings& readings, const Level& level) const;
+
+private:
+    struct Entry {
+        RunRef firstRun;
+        double iterations = 0;
+        double timedIterations = 0;
+        double wallTime = 0;
+    };
+
+    UnitList(const ComparisonSide& side, const std::vector<RunRef>& runs, Unit unit);
+
+    // Repetitions count equally. A run that sums several iterations counts as that many.
+    double weigh(double iterations) const { return m_unit == Unit::Run || iterations == 0 ? iterations : 1; }
+
+    Unit m_unit;
+    std::vector<Entry> m_entries;
+    std::unordered_map<std::uint64_t, std::uint32_t> m_unitOfRun;
+    std::size_t m_timedUnits = 0;
+    double m_timeWeight = 0;
+    double m_countWeight = 0;
+};
+
+} // namespace reckon
