@@ -41,15 +41,17 @@ std::vector<PartChange> partChanges(const Both<Accounts>& accounts) {
             }
         }
     }
+    // A side that lumps its small parts together may have among them one that it does not name.
+    Both<bool> lumps;
+    for (const Side side : bothSides)
+        lumps[side] = std::ranges::count(parts[side], PartKind::Other, &PartChange::kind) > 0;
     std::vector<PartChange> changes;
     for (const Match& match : matchNames(candidates)) {
         const Side namer = match.members.next.empty() ? Side::Base : Side::New;
         PartChange change = parts[namer][match.members[namer].front()];
         for (const Side side : bothSides) {
-            // A side may have the part among the small ones that it lumps together.
-            const bool lumps = std::ranges::count(parts[side], PartKind::Other, &PartChange::kind) > 0;
             const bool unknown =
-                accounts[side].empty() || (match.members[side].empty() && lumps && change.kind == PartKind::Named);
+                accounts[side].empty() || (match.members[side].empty() && lumps[side] && change.kind == PartKind::Named);
             change.time[side] = unknown ? std::nullopt : std::optional(0.0);
             for (const std::size_t index : match.members[side])
                 add(change.time[side], parts[side][index].time[side]);

@@ -191,8 +191,11 @@ double DifferenceTree::selfChange(NodeId node) const {
 }
 
 double DifferenceTree::heat(NodeId node) const {
-    const double larger = std::max(total(Side::Base, node).value_or(0), total(Side::New, node).value_or(0));
-    return larger > 0 ? totalChange(node) / larger : 0;
+    return heatOf(total(Side::Base, node).value_or(0), total(Side::New, node).value_or(0));
+}
+
+double DifferenceTree::heatOf(double base, double next) {
+    return base == next ? 0 : (next - base) / std::max(base, next);
 }
 
 std::span<const NodeId> DifferenceTree::children(NodeId node) const {

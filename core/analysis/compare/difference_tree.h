@@ -34,6 +34,7 @@ public:
     // removed paths stay in sight. Heat runs from -1 (blue: all of its time was gained) to 1 (red: all is new).
     double width(NodeId node) const { return m_nodes[node].width; }
     double heat(NodeId node) const;
+    static double heatOf(double base, double next);
 
     // Widest first, an order that suits both sides. The children of noId are the roots, by scope and domain.
     std::span<const NodeId> children(NodeId node) const;

@@ -64,4 +64,10 @@ Gate checkGate(const Comparison& comparison, double threshold) {
                         *ratio, failed ? "beyond" : "within", limit)};
 }
 
+std::string_view gateOutcome(const Gate& gate) {
+    if (!gate.failed)
+        return "undecided";
+    return *gate.failed ? "failed" : "passed";
+}
+
 } // namespace reckon

@@ -17,4 +17,7 @@ struct Gate {
 // without a verdict goes by its plain ratio.
 Gate checkGate(const Comparison& comparison, double threshold);
 
+// "passed", "failed" or "undecided".
+std::string_view gateOutcome(const Gate& gate);
+
 } // namespace reckon

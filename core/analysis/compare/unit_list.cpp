@@ -1,5 +1,7 @@
 #include "core/analysis/compare/unit_list.h"
 
+#include "core/analysis/selected_spans.h"
+
 #include <algorithm>
 
 namespace reckon {
@@ -44,12 +46,8 @@ UnitList UnitList::ofWallTime(const ComparisonSide& side, const ScopeSide& scope
 
 UnitList UnitList::ofDomain(const ComparisonSide& side, const ScopeSide& scope, Unit unit, Domain domain) {
     std::vector<RunRef> runs;
-    for (std::uint32_t input = 0; input < side.inputs.size(); ++input) {
-        if (scope.ids[input] == noId)
-            continue;
-        for (const RunId run : perRunBasis(side.inputs[input], scope.ids[input], domain))
-            runs.push_back({input, run});
-    }
+    std::ranges::copy_if(scope.runs, std::back_inserter(runs),
+                         [&](RunRef ref) { return RunCounts::observes(side.inputs[ref.input], ref.run, domain); });
     return {side, runs, unit};
 }
 

@@ -1,0 +1,254 @@
+#include "core/report/comparison_grids.h"
+
+#include "core/analysis/compare/wording.h"
+#include "core/model/units.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace reckon {
+namespace {
+
+constexpr std::size_t mostNamesListed = 12;
+
+Cell changeCell(std::optional<double> change) {
+    if (!change)
+        return {"-"};
+    return {formatDurationChange(*change), change};
+}
+
+Cell ratioCell(std::optional<double> ratio) {
+    return {formatRatio(ratio), ratio};
+}
+
+Cell callsCell(std::optional<double> calls) {
+    return {formatCalls(calls), calls};
+}
+
+// Base, new, change, ratio, interval and verdict.
+void addEstimateColumns(Grid& grid) {
+    grid.columns.insert(grid.columns.end(),
+                        {{"Base"}, {"New"}, {"Change"}, {"Ratio"}, {"Interval", true, 2}, nameColumn("Verdict")});
+}
+
+void addEstimate(std::vector<Cell>& row, const Estimate& estimate) {
+    const std::string_view verdict = verdictName(estimate.verdict);
+    const bool shown = estimate.verdict != Verdict::Same && estimate.verdict != Verdict::Unknown;
+    row.insert(row.end(),
+               {durationCell(estimate.time(Side::Base)), durationCell(estimate.time(Side::New)),
+                changeCell(estimate.change()), ratioCell(estimate.ratio), {formatInterval(estimate), estimate.ratioLow},
+                {.text = std::string(verdict), .style = shown ? verdict : "dim"}});
+}
+
+Cell changeNameCell(const Change& change) {
+    Cell cell = nameCell(change.label, change.name);
+    if (!change.names.base.empty() && !change.names.next.empty() && change.names.base != change.names.next) {
+        cell.detail = fmt::format("base: {}; new: {}", joinNames(change.names.base, mostNamesListed),
+                                  joinNames(change.names.next, mostNamesListed));
+    }
+    return cell;
+}
+
+std::string notesOn(const Comparison& comparison, const Change& change) {
+    std::vector<std::string> notes;
+    if (change.looseMatch) {
+        const std::string& before = comparison.row(Side::Base, change.rows.base.front()).label;
+        if (change.names.base.size() > 1)
+            notes.push_back(fmt::format("was {} and {} more", before, change.names.base.size() - 1));
+        else if (before != change.label)
+            notes.push_back("was " + before);
+    }
+    const Both<Level>& levels = change.estimate.levels;
+    if (const std::size_t setAside = levels.base.setAside + levels.next.setAside; setAside > 0)
+        notes.push_back(fmt::format("{} set aside", setAside));
+    return fmt::format("{}", fmt::join(notes, "; "));
+}
+
+// A counter can move by less than its short form shows.
+Both<Cell> metricCells(const MetricChange& change) {
+    Both<Cell> cells;
+    for (const Side side : bothSides)
+        cells[side] = metricCell(change.metric, change.value[side], change.upperBound[side]);
+    if (cells.base.text == cells.next.text) {
+        for (const Side side : bothSides)
+            cells[side].text = fmt::format("{:.15g}{}{}", *cells[side].number, change.metric.unit.empty() ? "" : " ", change.metric.unit);
+    }
+    return cells;
+}
+
+template <typename T>
+std::span<const T> firstOf(const std::vector<T>& entries, std::size_t limit, Grid& grid) {
+    const std::size_t shown = std::min(entries.size(), limit);
+    grid.leftOut = entries.size() - shown;
+    return std::span(entries).first(shown);
+}
+
+} // namespace
+
+Grid scopeGrid(const Comparison& comparison) {
+    Grid grid{.columns = {nameColumn("Scope")}};
+    addEstimateColumns(grid);
+    grid.columns.insert(grid.columns.end(), {{"Base runs", true, 1}, {"New runs", true, 1}});
+    for (const ScopeChange& scope : comparison.scopes) {
+        std::vector<Cell>& row = grid.rows.emplace_back();
+        row.push_back(nameCell(scope.name, scope.paired() ? scope.sides.base.name : scope.name));
+        addEstimate(row, scope.estimate);
+        for (const Side side : bothSides)
+            row.push_back(countCell(scope.sides[side].iterations));
+    }
+    grid.dropEmptyColumns();
+    return grid;
+}
+
+Grid changeGrid(const Comparison& comparison, std::size_t limit) {
+    const bool manyScopes = comparison.scopes.size() > 1;
+    const bool manyDomains = std::ranges::any_of(
+        comparison.changes, [&](const Change& change) { return change.domain != comparison.changes.front().domain; });
+    Grid grid{.columns = {nameColumn("Name"), nameColumn("Scope"), nameColumn("Domain", 1)}};
+    addEstimateColumns(grid);
+    grid.columns.insert(grid.columns.end(), {nameColumn("Moved", 1), {"Calls", true, 3}, {"Per call", true, 5}, nameColumn("Notes", 4)});
+    for (const Change& change : firstOf(comparison.changes, limit, grid)) {
+        std::vector<Cell>& row = grid.rows.emplace_back();
+        row.push_back(changeNameCell(change));
+        row.push_back({manyScopes ? comparison.scopes[change.scope].name : ""});
+        row.push_back({std::string(manyDomains ? domainName(change.domain) : "")});
+        addEstimate(row, change.estimate);
+        row.push_back({std::string(causeName(change.cause))});
+        const auto fromTo = [&](const Cell& base, const Cell& next) {
+            if (!base.number || !next.number || base.text == next.text)
+                return next.number ? next : base;
+            return Cell{base.text + " to " + next.text, next.number};
+        };
+        row.push_back(fromTo(callsCell(change.count.base), callsCell(change.count.next)));
+        row.push_back(fromTo(durationCell(change.costPerCall(Side::Base)), durationCell(change.costPerCall(Side::New))));
+        row.push_back({.text = notesOn(comparison, change), .style = change.looseMatch ? "w" : ""});
+    }
+    grid.dropEmptyColumns();
+    return grid;
+}
+
+Grid metricGrid(const Comparison& comparison, std::size_t limit) {
+    struct Entry {
+        const std::string* name = nullptr;
+        const std::string* scope = nullptr;
+        const MetricChange* metric = nullptr;
+    };
+    std::vector<Entry> entries;
+    const auto add = [&](const std::string& name, const ScopeChange& scope, const std::vector<MetricChange>& metrics) {
+        for (const MetricChange& metric : metrics) {
+            if (metric.moved())
+                entries.push_back({&name, &scope.name, &metric});
+        }
+    };
+    const std::string whole = "(whole run)";
+    for (const ScopeChange& scope : comparison.scopes)
+        add(whole, scope, scope.metrics);
+    for (const Change& change : comparison.changes)
+        add(change.label, comparison.scopes[change.scope], change.metrics);
+    std::ranges::stable_partition(entries, [](const Entry& entry) { return entry.metric->metric.primary; });
+
+    Grid grid{.columns = {nameColumn("Name"), nameColumn("Scope"), nameColumn("Metric"), {"Base"}, {"New"}, {"Ratio"}, nameColumn("Kind", 1)}};
+    for (const auto& [name, scope, change] : firstOf(entries, limit, grid)) {
+        Both<Cell> values = metricCells(*change);
+        const bool bounded = change->upperBound.base || change->upperBound.next;
+        grid.rows.push_back({nameCell(*name, *name), {comparison.scopes.size() > 1 ? *scope : ""},
+                             {.text = change->metric.label, .detail = change->metric.description}, std::move(values.base),
+                             std::move(values.next), ratioCell(bounded ? std::nullopt : change->ratio()),
+                             {.text = change->exact() ? "counted" : "measured", .style = "dim"}});
+    }
+    grid.dropEmptyColumns();
+    return grid;
+}
+
+Grid accountGrid(const AccountChange& account) {
+    Grid grid{.columns = {nameColumn("Part"), {"Base"}, {"New"}, {"Change"}}};
+    const auto add = [&grid](const std::string& name, const Both<std::optional<double>>& time) {
+        const std::optional<double> change = time.base && time.next ? std::optional(*time.next - *time.base) : std::nullopt;
+        grid.rows.push_back({nameCell(name, name), durationCell(time.base), durationCell(time.next), changeCell(change)});
+    };
+    for (const PartChange& part : account.parts)
+        add(part.name, part.time);
+    add("(unattributed)", account.unattributed);
+    add("(measured)", account.measured);
+    if (account.baseline.base || account.baseline.next)
+        add("(reported by the source)", account.baseline);
+    return grid;
+}
+
+Grid overlapTotalsGrid(const OverlapStudy& study) {
+    Grid grid{.columns = {nameColumn("Per run"), {"Isolated"}, {"Concurrent"}}};
+    const auto add = [&grid](const char* name, double isolated, double concurrent) {
+        grid.rows.push_back({{name}, durationCell(std::optional(isolated)), durationCell(std::optional(concurrent))});
+    };
+    add("All timed calls", study.isolatedTotal, study.concurrentTotal);
+    add("Timed on this side only", study.isolatedOnly, study.concurrentOnly);
+    add("Timed on both", study.isolatedTotal - study.isolatedOnly, study.concurrentTotal - study.concurrentOnly);
+    return grid;
+}
+
+Grid overlapGroupGrid(const OverlapStudy& study, std::size_t limit) {
+    Grid grid{.columns = {nameColumn("Group"), {"Per run"}, {"Together"}, {"Sum of members"}, {"Longest member"}, {"Overlap"}}};
+    for (const OverlapGroup& group : firstOf(study.groups, limit, grid)) {
+        grid.rows.push_back({nameCell(group.name, group.name), callsCell(group.countPerRun), durationCell(std::optional(group.time)),
+                             durationCell(group.sum), durationCell(group.maximum),
+                             group.overlap ? shareCell(group.overlap) : Cell{"unknown"}});
+    }
+    return grid;
+}
+
+Grid overlapOpGrid(const OverlapStudy& study, std::size_t limit) {
+    Grid grid{.columns = {nameColumn("Op"), {"Isolated per run"}, {"Hidden"}, {"Isolated calls", true, 1}, {"Concurrent calls", true, 1}, nameColumn("Advice")}};
+    for (const OverlapOp& op : firstOf(study.ops, limit, grid)) {
+        grid.rows.push_back({nameCell(op.label, op.name), durationCell(op.isolatedTime), durationCell(op.hiddenTime),
+                             callsCell(op.isolatedCalls), callsCell(op.concurrentCalls),
+                             {.text = std::string(adviceName(op.advice)), .style = op.advice == OpAdvice::Tune ? "strong" : "dim"}});
+    }
+    return grid;
+}
+
+Grid overlapControlGrid(const OverlapStudy& study, std::size_t limit) {
+    Grid grid{.columns = {nameColumn("Control"), {"Calls"}, {"Isolated per call"}, {"Concurrent per call"}, {"Ratio"}}};
+    for (const OverlapControl& control : firstOf(study.controls, limit, grid)) {
+        grid.rows.push_back({nameCell(control.label, control.name), callsCell(control.callsPerRun),
+                             durationCell(std::optional(control.isolated)), durationCell(std::optional(control.concurrent)),
+                             ratioCell(control.isolated > 0 ? std::optional(control.concurrent / control.isolated) : std::nullopt)});
+    }
+    return grid;
+}
+
+std::string accountTitle(const Comparison& comparison, const AccountChange& account) {
+    return fmt::format("{} time of {}{}{}", account.domain == Domain::Host ? "Host" : "Device",
+                       comparison.scopes[account.scope].name, account.device.empty() ? "" : " on ", account.device);
+}
+
+std::string describeSide(const Comparison& comparison, Side side) {
+    const auto present = [side](const ScopeChange& scope) { return scope.sides[side].present(); };
+    const auto scopes = std::ranges::count_if(comparison.scopes, present);
+    return scopes == 1 ? describeRuns(std::ranges::find_if(comparison.scopes, present)->sides[side]) : formatCount(scopes, "scope");
+}
+
+std::string namesWith(const Comparison& comparison, Verdict verdict) {
+    std::vector<std::string> labels;
+    for (const Change& change : comparison.changes) {
+        if (change.estimate.verdict != verdict)
+            continue;
+        const bool manyScopes = comparison.scopes.size() > 1;
+        labels.push_back(shortened(change.label, 80) + (manyScopes ? " in " + comparison.scopes[change.scope].name : ""));
+    }
+    return joinNames(labels, mostNamesListed);
+}
+
+std::string warningPlace(const ComparisonWarning& warning, bool withSide) {
+    std::vector<std::string> parts;
+    if (withSide && warning.side)
+        parts.push_back(fmt::format("{} side", sideName(*warning.side)));
+    for (const std::string* part : {&warning.scope, &warning.warning.target}) {
+        if (!part->empty())
+            parts.push_back(*part);
+    }
+    return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+} // namespace reckon

@@ -1,0 +1,30 @@
+// The tables and sentences that the text, Markdown and HTML reports of a comparison share.
+#pragma once
+
+#include "core/analysis/compare/comparison.h"
+#include "core/report/grid.h"
+
+namespace reckon {
+
+// The wall time of each scope.
+Grid scopeGrid(const Comparison& comparison);
+Grid changeGrid(const Comparison& comparison, std::size_t limit);
+// Metrics that moved: the main ones first.
+Grid metricGrid(const Comparison& comparison, std::size_t limit);
+Grid accountGrid(const AccountChange& account);
+
+Grid overlapTotalsGrid(const OverlapStudy& study);
+Grid overlapGroupGrid(const OverlapStudy& study, std::size_t limit);
+Grid overlapOpGrid(const OverlapStudy& study, std::size_t limit);
+Grid overlapControlGrid(const OverlapStudy& study, std::size_t limit);
+
+// "device account of generation".
+std::string accountTitle(const Comparison& comparison, const AccountChange& account);
+// The runs of a side, or only the number of its scopes if it has several.
+std::string describeSide(const Comparison& comparison, Side side);
+// The labels of the names with this verdict; empty if there are none.
+std::string namesWith(const Comparison& comparison, Verdict verdict);
+// "new side, blur, blur_x": whichever apply.
+std::string warningPlace(const ComparisonWarning& warning, bool withSide);
+
+} // namespace reckon

@@ -1,0 +1,61 @@
+#include "core/report/grid.h"
+
+#include "core/model/units.h"
+
+#include <algorithm>
+
+namespace reckon {
+
+void Grid::dropEmptyColumns() {
+    for (auto column = std::ssize(columns) - 1; column > 0; --column) {
+        const auto isEmpty = [column](const std::vector<Cell>& row) {
+            const std::string& text = row[static_cast<std::size_t>(column)].text;
+            return text.empty() || text == "-";
+        };
+        if (!std::ranges::all_of(rows, isEmpty))
+            continue;
+        columns.erase(columns.begin() + column);
+        for (std::vector<Cell>& row : rows)
+            row.erase(row.begin() + column);
+    }
+}
+
+TextTable Grid::asText() const {
+    TextTable table{.columns = columns};
+    for (const std::vector<Cell>& row : rows) {
+        std::vector<std::string>& texts = table.rows.emplace_back();
+        std::ranges::transform(row, std::back_inserter(texts), &Cell::text);
+    }
+    return table;
+}
+
+TextColumn nameColumn(std::string title, int expendable) {
+    return {std::move(title), false, expendable};
+}
+
+Cell nameCell(std::string label, const std::string& name) {
+    std::string detail = label == name ? std::string() : name;
+    return {.text = std::move(label), .style = "w", .detail = std::move(detail)};
+}
+
+Cell durationCell(std::optional<double> nanos) {
+    return {formatDuration(nanos), nanos};
+}
+
+Cell durationCell(std::optional<Nanos> nanos) {
+    return {formatDuration(nanos), nanos};
+}
+
+Cell countCell(std::optional<std::int64_t> count) {
+    return {count ? formatCount(*count) : "-", count};
+}
+
+Cell shareCell(std::optional<double> share) {
+    return {share ? formatShare(*share) : "-", share};
+}
+
+Cell metricCell(const Metric& metric, std::optional<long double> value, bool upperBound) {
+    return {value ? formatMetric(metric, *value, upperBound) : "-", value};
+}
+
+} // namespace reckon

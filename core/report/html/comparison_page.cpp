@@ -1,0 +1,192 @@
+// A comparison as one HTML page.
+#include "core/analysis/compare/wording.h"
+#include "core/model/units.h"
+#include "core/report/comparison_grids.h"
+#include "core/report/comparison_report.h"
+#include "core/report/html/charts.h"
+#include "core/report/html/flame.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace reckon::html {
+namespace {
+
+constexpr std::size_t mostRows = 3000;
+constexpr std::size_t mostBars = 12;
+constexpr std::size_t mostSections = 8;
+constexpr std::size_t mostScopePlots = 3;
+constexpr std::size_t mostNamePlots = 6;
+
+void addSummary(Page& page, const Comparison& comparison, const std::optional<Gate>& gate) {
+    const Estimate& overall = comparison.overall;
+    const bool judged = overall.verdict == Verdict::Slower || overall.verdict == Verdict::Faster;
+    const std::string_view style = judged ? verdictName(overall.verdict) : "";
+    page.cards({
+        {"Base, per run", formatDuration(overall.time(Side::Base)), describeSide(comparison, Side::Base)},
+        {"New, per run", formatDuration(overall.time(Side::New)), describeSide(comparison, Side::New)},
+        {"Change", formatRatio(overall.ratio), overall.change() ? formatDurationChange(*overall.change()) : "", style},
+        {"Verdict", std::string(verdictName(overall.verdict)), overall.ratioLow ? formatInterval(overall) : "no interval", style},
+    });
+    page.paragraph(fmt::format("Basis: {}.", comparison.basis));
+    if (gate)
+        page.paragraph(fmt::format("Gate {}. {}", gateOutcome(*gate), gate->reason), gate->failed == false ? "strong" : "strong slower");
+    if (comparison.scopes.size() > 1)
+        page.table(scopeGrid(comparison));
+}
+
+void addNotices(Page& page, const std::vector<ComparisonWarning>& warnings, bool withSide, bool fixed) {
+    std::vector<Notice> notices;
+    for (const ComparisonWarning& entry : warnings)
+        notices.push_back({&entry.warning, warningPlace(entry, withSide), fixed});
+    if (!notices.empty())
+        page.notices(notices);
+}
+
+std::string labelWithScope(const Comparison& comparison, const Change& change) {
+    return comparison.scopes.size() > 1 ? fmt::format("{} · {}", comparison.scopes[change.scope].name, change.label) : change.label;
+}
+
+void addChanges(Page& page, const Comparison& comparison) {
+    page.section("Changes");
+    page.paragraph("Self time per run, ranked by time gained or lost. Grey bars are within the noise.");
+    std::vector<Bar> bars;
+    for (const Change& change : comparison.changes) {
+        const double time = change.estimate.change().value_or(0);
+        if (time == 0 || bars.size() == mostBars)
+            break;
+        const std::string_view direction = time > 0 ? "slower" : "faster";
+        bars.push_back({labelWithScope(comparison, change), time, formatDurationChange(time),
+                        change.estimate.verdict == Verdict::Same ? "rest" : direction});
+    }
+    page.figure(barChart(bars));
+    page.table(changeGrid(comparison, mostRows), 1'200'000);
+    if (!comparison.options.filter.empty())
+        page.paragraph(fmt::format("Only names that match {} are listed.", comparison.options.filter));
+    for (const Verdict verdict : {Verdict::Added, Verdict::Removed}) {
+        if (const std::string names = namesWith(comparison, verdict); !names.empty())
+            page.paragraph(fmt::format("{}: {}.", verdict == Verdict::Added ? "Added" : "Removed", names));
+    }
+}
+
+void addOverlap(Page& page, const Comparison& comparison) {
+    if (comparison.overlap.empty())
+        return;
+    page.section("Overlap");
+    page.paragraph("A group without overlap takes the sum of its members' isolated times, and one with full overlap only "
+                   "the longest. Controls ran alone on both sides, so they should agree.");
+    const std::size_t shown = std::min(comparison.overlap.size(), mostSections);
+    for (const OverlapStudy& study : std::span(comparison.overlap).first(shown)) {
+        page.heading(comparison.scopes[study.scope].name);
+        page.paragraph(study.conclusion, "strong");
+        for (const Grid& grid : {overlapTotalsGrid(study), overlapGroupGrid(study, mostRows), overlapOpGrid(study, mostRows),
+                                 overlapControlGrid(study, mostRows)})
+            page.table(grid, 50'000);
+    }
+    page.leftOut(comparison.overlap.size() - shown, "more scope");
+}
+
+template <typename Subject>
+std::vector<PlotSeries> seriesOf(const Comparison& comparison, const Subject& subject) {
+    std::vector<PlotSeries> series;
+    for (const Side side : bothSides) {
+        series.push_back({sideName(side)});
+        for (const Sample& sample : samplesOf(comparison, subject, side))
+            series.back().times.push_back(sample.time);
+    }
+    return series;
+}
+
+void addSpread(Page& page, const Comparison& comparison) {
+    const auto hasSpread = [](const Estimate& estimate) {
+        return estimate.change() && std::max(estimate.levels.base.units, estimate.levels.next.units) >= fewestUnits;
+    };
+    std::vector<std::string> totals;
+    for (const ScopeChange& scope : comparison.scopes) {
+        if (!hasSpread(scope.estimate) || totals.size() == 2 * mostScopePlots)
+            continue;
+        const std::vector<PlotSeries> series = seriesOf(comparison, scope);
+        totals.push_back(histogram(fmt::format("Wall time of {}", scope.name), series));
+        totals.push_back(trendPlot(fmt::format("The same, {0} by {0}", unitName(scope.unit)), series));
+    }
+    std::vector<std::string> names;
+    for (const Change& change : comparison.changes) {
+        if (hasSpread(change.estimate) && names.size() < mostNamePlots)
+            names.push_back(histogram(labelWithScope(comparison, change), seriesOf(comparison, change)));
+    }
+    if (totals.empty() && names.empty())
+        return;
+    page.section("Spread");
+    page.paragraph("The values behind the verdicts, outliers included: wall time, then the self time of the largest changes.");
+    page.figure(plotRow(totals) + plotRow(names) + legend({{"base", "base"}, {"new", "new"}}));
+}
+
+void addAccounts(Page& page, const Comparison& comparison) {
+    if (comparison.accounts.empty())
+        return;
+    page.section("Accounts");
+    page.paragraph("Plain means per run. The parts and the unattributed time add up to what was measured.");
+    const std::size_t shown = std::min(comparison.accounts.size(), mostSections);
+    for (const AccountChange& account : std::span(comparison.accounts).first(shown)) {
+        page.heading(accountTitle(comparison, account));
+        std::vector<std::string> parts;
+        std::ranges::transform(account.parts, std::back_inserter(parts), &PartChange::name);
+        std::vector<Stack> stacks;
+        for (const Side side : bothSides) {
+            if (!account.measured[side])
+                continue;
+            stacks.push_back({.label = side == Side::Base ? "Base" : "New", .total = *account.measured[side]});
+            for (const PartChange& part : account.parts)
+                stacks.back().times.push_back(part.time[side].value_or(0));
+            stacks.back().times.push_back(account.unattributed[side].value_or(0));
+        }
+        page.figure(stackChart(parts, stacks));
+        page.table(accountGrid(account), 30'000);
+    }
+    page.leftOut(comparison.accounts.size() - shown, "more account");
+}
+
+void addWarningChanges(Page& page, const Comparison& comparison) {
+    page.section("Warnings");
+    if (comparison.newWarnings.empty() && comparison.fixedWarnings.empty())
+        page.paragraph("None is new, and none was fixed.");
+    if (!comparison.newWarnings.empty())
+        page.heading("New");
+    addNotices(page, comparison.newWarnings, false, false);
+    if (!comparison.fixedWarnings.empty())
+        page.heading("Fixed");
+    addNotices(page, comparison.fixedWarnings, false, true);
+}
+
+void writePage(const Comparison& comparison, const ComparisonReportOptions& options, std::ostream& out) {
+    Page page(fmt::format("{} against {}", comparison.sides.base.label, comparison.sides.next.label), comparison.headline);
+    addSummary(page, comparison, options.gate);
+    addNotices(page, comparison.warnings, true, false);
+    addOverlap(page, comparison);
+    addChanges(page, comparison);
+    addFlameView(page, comparison);
+    addSpread(page, comparison);
+    if (const Grid metrics = metricGrid(comparison, mostRows); !metrics.rows.empty()) {
+        page.section("Metrics");
+        page.paragraph("Those that moved. A counted metric has no noise, so its change needs no verdict.");
+        page.table(metrics, 400'000);
+    }
+    addAccounts(page, comparison);
+    addWarningChanges(page, comparison);
+
+    std::vector<std::pair<std::string_view, const Catalog*>> catalogs;
+    for (const Side side : bothSides) {
+        for (const Slice& slice : comparison.sides[side].inputs)
+            catalogs.emplace_back(sideName(side), &slice.profile());
+    }
+    page.sources(catalogs);
+    page.write(out);
+}
+
+} // namespace
+} // namespace reckon::html
+
+void reckon::writeComparisonHtml(const Comparison& comparison, const ComparisonReportOptions& options, std::ostream& out) {
+    html::writePage(comparison, options, out);
+}

@@ -1,0 +1,160 @@
+#include "core/report/html/page.h"
+
+#include "core/analysis/compare/wording.h"
+#include "core/model/units.h"
+#include "core/report/escape.h"
+#include "core/report/html/resources.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ostream>
+
+namespace reckon::html {
+namespace {
+
+constexpr std::size_t longestText = 1500;
+// The rest of 5 MB is for the style, the script, and the headings and notes that follow a full page.
+constexpr std::size_t mostBodyBytes = 4'200'000;
+constexpr std::size_t mostNoticeBytes = 100'000;
+constexpr std::size_t fewestRowsToSearch = 4;
+
+void appendCell(std::string& out, const TextColumn& column, const Cell& cell) {
+    out += "<td";
+    if (!column.numeric || !cell.style.empty())
+        out += fmt::format(R"( class="{}{}{}")", column.numeric ? "" : "t", cell.style.empty() ? "" : " ", cell.style);
+    if (cell.number && std::isfinite(*cell.number))
+        out += fmt::format(R"( data-v="{:.12g}")", *cell.number);
+    if (!cell.detail.empty())
+        out += fmt::format(R"( title="{}")", text(cell.detail));
+    out += ">" + text(cell.text) + "</td>";
+}
+
+std::string noticeOf(const Notice& notice) {
+    constexpr std::array<std::string_view, 3> styles{"data", "performance", "remark"};
+    const Warning& warning = *notice.warning;
+    std::string footer = warning.code;
+    if (!notice.place.empty())
+        footer += " · " + notice.place;
+    if (warning.atStake)
+        footer += " · " + formatDuration(warning.atStake) + " at stake";
+    return fmt::format("<li class=\"{}\">{}<small>{}</small></li>\n",
+                       notice.fixed ? "fixed" : styles[static_cast<std::size_t>(warning.concern)], text(warning.message),
+                       text(footer));
+}
+
+} // namespace
+
+std::string text(std::string_view raw) {
+    return htmlText(printable(shortened(raw, longestText)));
+}
+
+Page::Page(std::string_view subject, std::string_view headline)
+    : m_title(text(subject) + " - Reckon")
+    , m_body(fmt::format("<p class=\"subject\">{}</p>\n<h1>{}</h1>\n", text(subject), text(headline))) {}
+
+std::size_t Page::room() const {
+    return mostBodyBytes - std::min(m_body.size(), mostBodyBytes);
+}
+
+void Page::section(std::string_view title) {
+    std::string id(title);
+    std::ranges::transform(id, id.begin(), [](char letter) { return letter == ' ' ? '-' : static_cast<char>(letter | 0x20); });
+    m_links += fmt::format("<a href=\"#{}\">{}</a>\n", text(id), text(title));
+    m_body += fmt::format("<h2 id=\"{}\">{}</h2>\n", text(id), text(title));
+}
+
+void Page::heading(std::string_view title) {
+    m_body += fmt::format("<h3>{}</h3>\n", text(title));
+}
+
+void Page::paragraph(std::string_view words, std::string_view style) {
+    m_body += fmt::format("<p class=\"{}\">{}</p>\n", style, text(words));
+}
+
+void Page::cards(const std::vector<Card>& cards) {
+    m_body += "<dl class=\"cards\">\n";
+    for (const Card& card : cards) {
+        m_body += fmt::format("<div><dt>{}</dt><dd class=\"figure {}\">{}</dd><dd class=\"dim\">{}</dd></div>\n",
+                              text(card.title), card.style, text(card.figure), text(card.detail));
+    }
+    m_body += "</dl>\n";
+}
+
+void Page::notices(const std::vector<Notice>& notices) {
+    const std::size_t end = m_body.size() + std::min(mostNoticeBytes, room());
+    std::size_t shown = 0;
+    m_body += "<ul class=\"warnings\">\n";
+    for (; shown < notices.size() && m_body.size() < end; ++shown)
+        m_body += noticeOf(notices[shown]);
+    m_body += "</ul>\n";
+    leftOut(notices.size() - shown, "more warning");
+}
+
+void Page::table(const Grid& grid, std::size_t mostBytes) {
+    if (grid.rows.empty())
+        return;
+    const std::size_t end = m_body.size() + std::min(mostBytes, room());
+    std::string markup = fmt::format("<div class=\"grid{}\"><div class=\"scroll\"><table>\n<thead><tr>",
+                                     grid.rows.size() >= fewestRowsToSearch ? " searchable" : "");
+    for (const TextColumn& column : grid.columns)
+        markup += fmt::format(R"(<th scope="col"{}>{}</th>)", column.numeric ? "" : R"( class="t")", text(column.title));
+    markup += "</tr></thead>\n<tbody>\n";
+    std::size_t shown = 0;
+    for (; shown < grid.rows.size(); ++shown) {
+        std::string row = "<tr>";
+        for (std::size_t column = 0; column < grid.columns.size(); ++column)
+            appendCell(row, grid.columns[column], grid.rows[shown][column]);
+        if (m_body.size() + markup.size() + row.size() > end)
+            break;
+        markup += row + "</tr>\n";
+    }
+    if (shown > 0)
+        m_body += markup + "</tbody></table></div></div>\n";
+    leftOut(grid.leftOut + grid.rows.size() - shown, "more row");
+}
+
+void Page::figure(std::string_view markup) {
+    if (markup.size() <= room())
+        m_body += markup;
+    else
+        leftOut(1, "figure");
+}
+
+void Page::leftOut(std::size_t count, std::string_view noun) {
+    if (count > 0) {
+        paragraph(fmt::format("Left out to keep this page small: {}.", formatCount(static_cast<std::int64_t>(count), noun)),
+                  "note left-out");
+    }
+}
+
+void Page::sources(const std::vector<std::pair<std::string_view, const Catalog*>>& catalogs) {
+    Grid grid{.columns = {nameColumn("File"), nameColumn("Side"), nameColumn("Format"), nameColumn("Details")}};
+    for (const auto& [side, catalog] : catalogs) {
+        for (const Source& source : catalog->sources) {
+            std::string details;
+            for (const Property& property : source.properties)
+                details += fmt::format("{}{}: {}", details.empty() ? "" : "; ", property.key, property.value);
+            grid.rows.push_back({nameCell(source.path, source.path), {std::string(side)}, {source.format}, nameCell(details, details)});
+        }
+    }
+    grid.dropEmptyColumns();
+    section("Sources");
+    table(grid);
+}
+
+void Page::write(std::ostream& out) const {
+    // One pass over the template alone, so that a placeholder in someone's name is not filled in.
+    const std::array<std::pair<std::string_view, std::string_view>, 5> fillings{
+        {{"{{title}}", m_title}, {"{{style}}", pageStyle}, {"{{links}}", m_links}, {"{{body}}", m_body}, {"{{script}}", pageScript}}};
+    std::string_view rest = pageTemplate;
+    for (const auto& [placeholder, filling] : fillings) {
+        const std::size_t position = rest.find(placeholder);
+        out << rest.substr(0, position) << filling;
+        rest.remove_prefix(position + placeholder.size());
+    }
+    out << rest;
+}
+
+} // namespace reckon::html
