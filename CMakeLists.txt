@@ -9,6 +9,7 @@ include(GNUInstallDirs)
 include(packaging/cmake/toolchain.cmake)
 include(packaging/cmake/layers.cmake)
 
+find_package(Boost CONFIG REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)

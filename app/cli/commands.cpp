@@ -7,6 +7,7 @@ std::vector<std::unique_ptr<Command>> makeCommands() {
     commands.push_back(makeViewCommand());
     commands.push_back(makeReportCommand());
     commands.push_back(makeConvertCommand());
+    commands.push_back(makeCompareCommand());
     return commands;
 }
 

@@ -8,6 +8,7 @@ namespace reckon {
 std::unique_ptr<Command> makeViewCommand();
 std::unique_ptr<Command> makeReportCommand();
 std::unique_ptr<Command> makeConvertCommand();
+std::unique_ptr<Command> makeCompareCommand();
 
 std::vector<std::unique_ptr<Command>> makeCommands();
 

@@ -14,15 +14,30 @@ struct SideRequest {
 };
 
 struct CompareRequest {
-    // An input that both sides name is read once. Where that is the only input and neither side chooses runs, it
-    // must hold exactly two runs, and the first is the base.
+    // An input that both sides name is read once.
     Both<SideRequest> sides;
     // Empty: all scopes.
     std::string scope;
     bool keepWarmup = false;
     TableOptions table;
     LoadOptions load;
+    // Both sides are the same lone input. Unless they choose runs it must hold exactly two, the first being the base.
+    bool splitsOneInput = false;
 };
+
+// What a user typed. The functions that read it say what is wrong with it.
+struct CompareArguments {
+    std::vector<std::string> inputs;
+    Both<std::vector<std::string>> sideInputs;
+    std::string runs;
+    Both<std::string> sideRuns;
+    std::string scope;
+    bool keepWarmup = false;
+    TableOptions table;
+    BuildOptions build;
+};
+
+Result<CompareRequest> compareRequestOf(const CompareArguments& arguments);
 
 // The words after `reckon compare`, as `reckon-gui --compare` receives them. Options that only concern the
 // command's output are accepted and ignored.

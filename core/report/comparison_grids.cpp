@@ -36,10 +36,12 @@ void addEstimateColumns(Grid& grid) {
 void addEstimate(std::vector<Cell>& row, const Estimate& estimate) {
     const std::string_view verdict = verdictName(estimate.verdict);
     const bool shown = estimate.verdict != Verdict::Same && estimate.verdict != Verdict::Unknown;
-    row.insert(row.end(),
-               {durationCell(estimate.time(Side::Base)), durationCell(estimate.time(Side::New)),
-                changeCell(estimate.change()), ratioCell(estimate.ratio), {formatInterval(estimate), estimate.ratioLow},
-                {.text = std::string(verdict), .style = shown ? verdict : "dim"}});
+    row.insert(row.end(), {durationCell(estimate.time(Side::Base)),
+                           durationCell(estimate.time(Side::New)),
+                           changeCell(estimate.change()),
+                           ratioCell(estimate.ratio),
+                           {formatInterval(estimate), estimate.ratioLow},
+                           {.text = std::string(verdict), .style = shown ? verdict : "dim"}});
 }
 
 Cell changeNameCell(const Change& change) {
@@ -73,7 +75,8 @@ Both<Cell> metricCells(const MetricChange& change) {
         cells[side] = metricCell(change.metric, change.value[side], change.upperBound[side]);
     if (cells.base.text == cells.next.text) {
         for (const Side side : bothSides)
-            cells[side].text = fmt::format("{:.15g}{}{}", *cells[side].number, change.metric.unit.empty() ? "" : " ", change.metric.unit);
+            cells[side].text = fmt::format("{:.15g}{}{}", *cells[side].number, change.metric.unit.empty() ? "" : " ",
+                                           change.metric.unit);
     }
     return cells;
 }
@@ -108,7 +111,8 @@ Grid changeGrid(const Comparison& comparison, std::size_t limit) {
         comparison.changes, [&](const Change& change) { return change.domain != comparison.changes.front().domain; });
     Grid grid{.columns = {nameColumn("Name"), nameColumn("Scope"), nameColumn("Domain", 1)}};
     addEstimateColumns(grid);
-    grid.columns.insert(grid.columns.end(), {nameColumn("Moved", 1), {"Calls", true, 3}, {"Per call", true, 5}, nameColumn("Notes", 4)});
+    grid.columns.insert(grid.columns.end(),
+                        {nameColumn("Moved", 1), {"Calls", true, 3}, {"Per call", true, 5}, nameColumn("Notes", 4)});
     for (const Change& change : firstOf(comparison.changes, limit, grid)) {
         std::vector<Cell>& row = grid.rows.emplace_back();
         row.push_back(changeNameCell(change));
@@ -122,7 +126,8 @@ Grid changeGrid(const Comparison& comparison, std::size_t limit) {
             return Cell{base.text + " to " + next.text, next.number};
         };
         row.push_back(fromTo(callsCell(change.count.base), callsCell(change.count.next)));
-        row.push_back(fromTo(durationCell(change.costPerCall(Side::Base)), durationCell(change.costPerCall(Side::New))));
+        row.push_back(
+            fromTo(durationCell(change.costPerCall(Side::Base)), durationCell(change.costPerCall(Side::New))));
         row.push_back({.text = notesOn(comparison, change), .style = change.looseMatch ? "w" : ""});
     }
     grid.dropEmptyColumns();
@@ -149,13 +154,22 @@ Grid metricGrid(const Comparison& comparison, std::size_t limit) {
         add(change.label, comparison.scopes[change.scope], change.metrics);
     std::ranges::stable_partition(entries, [](const Entry& entry) { return entry.metric->metric.primary; });
 
-    Grid grid{.columns = {nameColumn("Name"), nameColumn("Scope"), nameColumn("Metric"), {"Base"}, {"New"}, {"Ratio"}, nameColumn("Kind", 1)}};
+    Grid grid{.columns = {nameColumn("Name"),
+                          nameColumn("Scope"),
+                          nameColumn("Metric"),
+                          {"Base"},
+                          {"New"},
+                          {"Ratio"},
+                          nameColumn("Kind", 1)}};
     for (const auto& [name, scope, change] : firstOf(entries, limit, grid)) {
         Both<Cell> values = metricCells(*change);
         const bool bounded = change->upperBound.base || change->upperBound.next;
-        grid.rows.push_back({nameCell(*name, *name), {comparison.scopes.size() > 1 ? *scope : ""},
-                             {.text = change->metric.label, .detail = change->metric.description}, std::move(values.base),
-                             std::move(values.next), ratioCell(bounded ? std::nullopt : change->ratio()),
+        grid.rows.push_back({nameCell(*name, *name),
+                             {comparison.scopes.size() > 1 ? *scope : ""},
+                             {.text = change->metric.label, .detail = change->metric.description},
+                             std::move(values.base),
+                             std::move(values.next),
+                             ratioCell(bounded ? std::nullopt : change->ratio()),
                              {.text = change->exact() ? "counted" : "measured", .style = "dim"}});
     }
     grid.dropEmptyColumns();
@@ -165,8 +179,10 @@ Grid metricGrid(const Comparison& comparison, std::size_t limit) {
 Grid accountGrid(const AccountChange& account) {
     Grid grid{.columns = {nameColumn("Part"), {"Base"}, {"New"}, {"Change"}}};
     const auto add = [&grid](const std::string& name, const Both<std::optional<double>>& time) {
-        const std::optional<double> change = time.base && time.next ? std::optional(*time.next - *time.base) : std::nullopt;
-        grid.rows.push_back({nameCell(name, name), durationCell(time.base), durationCell(time.next), changeCell(change)});
+        const std::optional<double> change =
+            time.base && time.next ? std::optional(*time.next - *time.base) : std::nullopt;
+        grid.rows.push_back(
+            {nameCell(name, name), durationCell(time.base), durationCell(time.next), changeCell(change)});
     };
     for (const PartChange& part : account.parts)
         add(part.name, part.time);
@@ -189,21 +205,31 @@ Grid overlapTotalsGrid(const OverlapStudy& study) {
 }
 
 Grid overlapGroupGrid(const OverlapStudy& study, std::size_t limit) {
-    Grid grid{.columns = {nameColumn("Group"), {"Per run"}, {"Together"}, {"Sum of members"}, {"Longest member"}, {"Overlap"}}};
+    Grid grid{.columns = {
+                  nameColumn("Group"), {"Per run"}, {"Together"}, {"Sum of members"}, {"Longest member"}, {"Overlap"}}};
     for (const OverlapGroup& group : firstOf(study.groups, limit, grid)) {
-        grid.rows.push_back({nameCell(group.name, group.name), callsCell(group.countPerRun), durationCell(std::optional(group.time)),
-                             durationCell(group.sum), durationCell(group.maximum),
-                             group.overlap ? shareCell(group.overlap) : Cell{"unknown"}});
+        grid.rows.push_back({nameCell(group.name, group.name), callsCell(group.countPerRun),
+                             durationCell(std::optional(group.time)), durationCell(group.sum),
+                             durationCell(group.maximum), group.overlap ? shareCell(group.overlap) : Cell{"unknown"}});
     }
     return grid;
 }
 
 Grid overlapOpGrid(const OverlapStudy& study, std::size_t limit) {
-    Grid grid{.columns = {nameColumn("Op"), {"Isolated per run"}, {"Hidden"}, {"Isolated calls", true, 1}, {"Concurrent calls", true, 1}, nameColumn("Advice")}};
+    Grid grid{.columns = {nameColumn("Op"),
+                          {"Isolated per run"},
+                          {"Hidden"},
+                          {"Isolated calls", true, 1},
+                          {"Concurrent calls", true, 1},
+                          nameColumn("Advice")}};
     for (const OverlapOp& op : firstOf(study.ops, limit, grid)) {
-        grid.rows.push_back({nameCell(op.label, op.name), durationCell(op.isolatedTime), durationCell(op.hiddenTime),
-                             callsCell(op.isolatedCalls), callsCell(op.concurrentCalls),
-                             {.text = std::string(adviceName(op.advice)), .style = op.advice == OpAdvice::Tune ? "strong" : "dim"}});
+        grid.rows.push_back(
+            {nameCell(op.label, op.name),
+             durationCell(op.isolatedTime),
+             durationCell(op.hiddenTime),
+             callsCell(op.isolatedCalls),
+             callsCell(op.concurrentCalls),
+             {.text = std::string(adviceName(op.advice)), .style = op.advice == OpAdvice::Tune ? "strong" : "dim"}});
     }
     return grid;
 }
@@ -211,22 +237,23 @@ Grid overlapOpGrid(const OverlapStudy& study, std::size_t limit) {
 Grid overlapControlGrid(const OverlapStudy& study, std::size_t limit) {
     Grid grid{.columns = {nameColumn("Control"), {"Calls"}, {"Isolated per call"}, {"Concurrent per call"}, {"Ratio"}}};
     for (const OverlapControl& control : firstOf(study.controls, limit, grid)) {
-        grid.rows.push_back({nameCell(control.label, control.name), callsCell(control.callsPerRun),
-                             durationCell(std::optional(control.isolated)), durationCell(std::optional(control.concurrent)),
-                             ratioCell(control.isolated > 0 ? std::optional(control.concurrent / control.isolated) : std::nullopt)});
+        grid.rows.push_back(
+            {nameCell(control.label, control.name), callsCell(control.callsPerRun),
+             durationCell(std::optional(control.isolated)), durationCell(std::optional(control.concurrent)),
+             ratioCell(control.isolated > 0 ? std::optional(control.concurrent / control.isolated) : std::nullopt)});
     }
     return grid;
 }
 
 std::string accountTitle(const Comparison& comparison, const AccountChange& account) {
-    return fmt::format("{} time of {}{}{}", account.domain == Domain::Host ? "Host" : "Device",
-                       comparison.scopes[account.scope].name, account.device.empty() ? "" : " on ", account.device);
+    return accountTitle(comparison.scopes[account.scope].name, account.domain, account.device);
 }
 
 std::string describeSide(const Comparison& comparison, Side side) {
     const auto present = [side](const ScopeChange& scope) { return scope.sides[side].present(); };
     const auto scopes = std::ranges::count_if(comparison.scopes, present);
-    return scopes == 1 ? describeRuns(std::ranges::find_if(comparison.scopes, present)->sides[side]) : formatCount(scopes, "scope");
+    return scopes == 1 ? describeRuns(std::ranges::find_if(comparison.scopes, present)->sides[side])
+                       : formatCount(scopes, "scope");
 }
 
 std::string namesWith(const Comparison& comparison, Verdict verdict) {
@@ -235,9 +262,12 @@ std::string namesWith(const Comparison& comparison, Verdict verdict) {
         if (change.estimate.verdict != verdict)
             continue;
         const bool manyScopes = comparison.scopes.size() > 1;
-        labels.push_back(shortened(change.label, 80) + (manyScopes ? " in " + comparison.scopes[change.scope].name : ""));
+        labels.push_back(shortened(change.label, 80)
+                         + (manyScopes ? " in " + comparison.scopes[change.scope].name : ""));
     }
-    return joinNames(labels, mostNamesListed);
+    if (labels.empty())
+        return {};
+    return fmt::format("{}: {}.", verdict == Verdict::Added ? "Added" : "Removed", joinNames(labels, mostNamesListed));
 }
 
 std::string warningPlace(const ComparisonWarning& warning, bool withSide) {

@@ -18,11 +18,10 @@ Grid overlapGroupGrid(const OverlapStudy& study, std::size_t limit);
 Grid overlapOpGrid(const OverlapStudy& study, std::size_t limit);
 Grid overlapControlGrid(const OverlapStudy& study, std::size_t limit);
 
-// "device account of generation".
 std::string accountTitle(const Comparison& comparison, const AccountChange& account);
 // The runs of a side, or only the number of its scopes if it has several.
 std::string describeSide(const Comparison& comparison, Side side);
-// The labels of the names with this verdict; empty if there are none.
+// "Added: a and b." or "Removed: c."; empty if there are none.
 std::string namesWith(const Comparison& comparison, Verdict verdict);
 // "new side, blur, blur_x": whichever apply.
 std::string warningPlace(const ComparisonWarning& warning, bool withSide);

@@ -3,12 +3,11 @@
 #include "core/model/units.h"
 #include "core/report/comparison_grids.h"
 #include "core/report/comparison_report.h"
-#include "core/report/escape.h"
+#include "core/report/outline.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ostream>
 
 namespace reckon {
 namespace {
@@ -17,126 +16,98 @@ constexpr std::size_t mostRows = 25;
 constexpr std::size_t mostOverlapRows = 12;
 constexpr std::size_t mostSections = 8;
 
-class Writer {
-public:
-    Writer(std::ostream& out, std::size_t width, bool markdown)
-        : m_out(out)
-        , m_width(width)
-        , m_markdown(markdown) {}
+using Kind = OutlineBlock::Kind;
 
-    void headline(std::string_view text) {
-        m_out << (m_markdown ? "**" + markdownText(text) + "**\n" : wrapText("", printable(text), m_width)) << '\n';
-    }
+struct Writer {
+    std::vector<OutlineBlock> blocks;
 
-    void heading(std::string_view text) { m_out << (m_markdown ? "\n### " + markdownText(text) + "\n\n" : "\n" + printable(text) + "\n"); }
+    void add(Kind kind, std::string text) { blocks.push_back({kind, std::move(text), {}}); }
+    void heading(std::string text) { add(Kind::Subheading, std::move(text)); }
+    void item(std::string text) { add(Kind::Bullet, std::move(text)); }
+    void paragraph(std::string text) { add(Kind::Paragraph, std::move(text)); }
 
-    void fact(std::string_view name, std::string_view text) {
-        if (m_markdown)
-            m_out << "- " << name << ": " << markdownText(text) << '\n';
-        else
-            m_out << wrapText(fmt::format("{:<9}", name), printable(text), m_width);
-    }
-
-    void item(std::string_view text) {
-        m_out << (m_markdown ? "- " + markdownText(text) + "\n" : wrapText("  - ", printable(text), m_width));
-    }
-
-    void paragraph(std::string_view text) {
-        m_out << (m_markdown ? markdownText(text) + "\n\n" : wrapText("  ", printable(text), m_width));
-    }
-
-    void table(const Grid& grid) {
+    void table(std::string title, const Grid& grid) {
         if (grid.rows.empty())
             return;
-        m_out << (m_markdown ? grid.asText().asMarkdown() + "\n" : grid.asText().forTerminal(m_width, 2));
+        heading(std::move(title));
+        blocks.push_back({Kind::Table, {}, grid.asText()});
         if (grid.leftOut > 0)
-            paragraph(fmt::format("{} more in the JSON and HTML reports.", formatCount(static_cast<std::int64_t>(grid.leftOut))));
+            paragraph(formatCount(static_cast<std::int64_t>(grid.leftOut), "more row") + " in --format json and html.");
     }
-
-    void gap() { m_out << (m_markdown ? "" : "\n"); }
-
-private:
-    std::ostream& m_out;
-    std::size_t m_width;
-    bool m_markdown;
 };
 
-void writeWarnings(Writer& writer, std::string_view title, const std::vector<ComparisonWarning>& warnings, bool withSide) {
+void writeWarnings(Writer& writer, std::string title, const std::vector<ComparisonWarning>& warnings, bool withSide) {
     if (warnings.empty())
         return;
-    writer.heading(title);
+    writer.heading(std::move(title));
     for (const ComparisonWarning& entry : std::span(warnings).first(std::min(warnings.size(), mostRows))) {
         const std::string place = warningPlace(entry, withSide);
-        writer.item(fmt::format("{} [{}{}{}]", entry.warning.message, entry.warning.code, place.empty() ? "" : ": ", place));
+        writer.item(
+            fmt::format("{} [{}{}{}]", entry.warning.message, entry.warning.code, place.empty() ? "" : ": ", place));
     }
     if (warnings.size() > mostRows)
-        writer.item(fmt::format("{} more in the JSON report.", warnings.size() - mostRows));
+        writer.item(fmt::format("{} more in --format json.", warnings.size() - mostRows));
 }
 
 void writeSummary(Writer& writer, const Comparison& comparison, const std::optional<Gate>& gate) {
-    writer.headline(comparison.headline);
-    writer.fact("Base", fmt::format("{} ({})", comparison.sides.base.label, describeSide(comparison, Side::Base)));
-    writer.fact("New", fmt::format("{} ({})", comparison.sides.next.label, describeSide(comparison, Side::New)));
+    writer.add(Kind::Heading, comparison.headline);
+    writer.item(fmt::format("Base: {} ({})", comparison.sides.base.label, describeSide(comparison, Side::Base)));
+    writer.item(fmt::format("New: {} ({})", comparison.sides.next.label, describeSide(comparison, Side::New)));
     const Estimate& overall = comparison.overall;
-    writer.fact("Verdict", fmt::format("{}{}{}", verdictName(overall.verdict),
-                                       overall.ratio ? fmt::format(", ratio {:.3f}", *overall.ratio) : "",
-                                       overall.ratioLow ? " (" + formatInterval(overall) + ")" : ""));
-    writer.fact("Basis", comparison.basis);
+    writer.item(fmt::format("Verdict: {}{}{}", verdictName(overall.verdict),
+                            overall.ratio ? fmt::format(", ratio {:.3f}", *overall.ratio) : "",
+                            overall.ratioLow ? " (" + formatInterval(overall) + ")" : ""));
+    writer.item("Basis: " + comparison.basis);
     if (gate)
-        writer.fact("Gate", fmt::format("{}. {}", gateOutcome(*gate), gate->reason));
+        writer.item(fmt::format("Gate: {}. {}", gateOutcome(*gate), gate->reason));
 }
 
 void writeOverlap(Writer& writer, const Comparison& comparison, const OverlapStudy& study) {
-    writer.heading("Overlap in " + comparison.scopes[study.scope].name);
+    writer.table("Overlap in " + comparison.scopes[study.scope].name, overlapTotalsGrid(study));
     writer.paragraph(study.conclusion);
-    for (const Grid& grid : {overlapTotalsGrid(study), overlapGroupGrid(study, mostOverlapRows),
-                             overlapOpGrid(study, mostOverlapRows), overlapControlGrid(study, mostOverlapRows)}) {
-        if (!grid.rows.empty())
-            writer.gap();
-        writer.table(grid);
+    writer.table("Groups against their members' isolated times", overlapGroupGrid(study, mostOverlapRows));
+    writer.table("Worth tuning, or hidden by overlap", overlapOpGrid(study, mostOverlapRows));
+    writer.table("Controls, which ran alone on both sides", overlapControlGrid(study, mostOverlapRows));
+}
+
+void writeChanges(Writer& writer, const Comparison& comparison) {
+    writer.table("Self time per run, by time gained or lost", changeGrid(comparison, mostRows));
+    if (comparison.changes.empty())
+        writer.heading(comparison.options.filter.empty() ? "The runs hold no names." : "No name matches the filter.");
+    for (const Verdict verdict : {Verdict::Added, Verdict::Removed}) {
+        if (std::string names = namesWith(comparison, verdict); !names.empty())
+            writer.paragraph(std::move(names));
     }
 }
 
-void write(Writer writer, const Comparison& comparison, const ComparisonReportOptions& options) {
+std::vector<OutlineBlock> outlineOf(const Comparison& comparison, const ComparisonReportOptions& options) {
+    Writer writer;
     writeSummary(writer, comparison, options.gate);
-    writeWarnings(writer, "Before you trust this", comparison.warnings, true);
-    if (comparison.scopes.size() > 1) {
-        writer.heading("Wall time per run");
-        writer.table(scopeGrid(comparison));
-    }
+    writeWarnings(writer, "Before you rely on this", comparison.warnings, true);
+    if (comparison.scopes.size() > 1)
+        writer.table("Wall time per run", scopeGrid(comparison));
     for (std::size_t index = 0; index < std::min(comparison.overlap.size(), mostSections); ++index)
         writeOverlap(writer, comparison, comparison.overlap[index]);
-
-    writer.heading("Self time per run, by time gained or lost");
-    writer.table(changeGrid(comparison, mostRows));
-    if (comparison.changes.empty())
-        writer.paragraph(comparison.options.filter.empty() ? "The runs hold no names." : "No name matches the filter.");
-    for (const Verdict verdict : {Verdict::Added, Verdict::Removed}) {
-        if (const std::string names = namesWith(comparison, verdict); !names.empty())
-            writer.paragraph(fmt::format("{}: {}.", verdict == Verdict::Added ? "Added" : "Removed", names));
-    }
-    if (const Grid metrics = metricGrid(comparison, mostRows); !metrics.rows.empty()) {
-        writer.heading("Metrics that moved");
-        writer.table(metrics);
-    }
-    for (std::size_t index = 0; index < std::min(comparison.accounts.size(), mostSections); ++index) {
-        writer.heading(accountTitle(comparison, comparison.accounts[index]) + ", per run");
-        writer.table(accountGrid(comparison.accounts[index]));
-    }
+    writeChanges(writer, comparison);
+    writer.table("Metrics that moved", metricGrid(comparison, mostRows));
+    for (const AccountChange& account :
+         std::span(comparison.accounts).first(std::min(comparison.accounts.size(), mostSections)))
+        writer.table(accountTitle(comparison, account) + ", per run", accountGrid(account));
     if (comparison.accounts.size() > mostSections)
-        writer.paragraph(fmt::format("{} more accounts in the JSON report.", comparison.accounts.size() - mostSections));
-    writeWarnings(writer, "Fixed warnings", comparison.fixedWarnings, false);
+        writer.paragraph(fmt::format("{} more accounts in --format json.", comparison.accounts.size() - mostSections));
     writeWarnings(writer, "New warnings", comparison.newWarnings, false);
+    writeWarnings(writer, "Fixed warnings", comparison.fixedWarnings, false);
+    return std::move(writer.blocks);
 }
 
 } // namespace
 
 void writeComparisonText(const Comparison& comparison, const ComparisonReportOptions& options, std::ostream& out) {
-    write(Writer(out, options.width, false), comparison, options);
+    writeForTerminal(outlineOf(comparison, options), options.width, out);
 }
 
 void writeComparisonMarkdown(const Comparison& comparison, const ComparisonReportOptions& options, std::ostream& out) {
-    write(Writer(out, options.width, true), comparison, options);
+    writeAsMarkdown(outlineOf(comparison, options), out);
 }
 
 const std::vector<ComparisonFormat>& comparisonFormats() {

@@ -2,6 +2,8 @@
 
 #include "core/model/units.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace reckon {
@@ -27,6 +29,11 @@ TextTable Grid::asText() const {
         std::ranges::transform(row, std::back_inserter(texts), &Cell::text);
     }
     return table;
+}
+
+std::string accountTitle(std::string_view scope, Domain domain, std::string_view device) {
+    return fmt::format("{} time of {}{}{}", domain == Domain::Host ? "Host" : "Device", scope,
+                       device.empty() ? "" : " on ", device);
 }
 
 TextColumn nameColumn(std::string title, int expendable) {

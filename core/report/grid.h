@@ -26,6 +26,9 @@ struct Grid {
     TextTable asText() const;
 };
 
+// "Device time of generation".
+std::string accountTitle(std::string_view scope, Domain domain, std::string_view device);
+
 TextColumn nameColumn(std::string title, int expendable = 0);
 
 Cell nameCell(std::string label, const std::string& name);

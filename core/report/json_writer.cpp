@@ -79,12 +79,19 @@ void writeMetrics(JsonWriter& json, const Catalog& catalog, const std::vector<Me
     json.endArray();
 }
 
-void writeWarning(JsonWriter& json, const Catalog& catalog, const Warning& warning) {
+void writeWarningMembers(JsonWriter& json, std::optional<std::string_view> scope, const Warning& warning) {
     constexpr std::array concerns{"data", "performance", "note"};
-    json.beginObject().member("code", warning.code).member("origin", originName(warning.origin));
-    json.member("scope", warning.scope == noId ? std::nullopt : std::optional(catalog.scopes[warning.scope].name));
+    json.member("code", warning.code).member("origin", originName(warning.origin)).member("scope", scope);
     json.textOrNull("target", warning.target).member("message", warning.message).member("at_stake_ns", warning.atStake);
-    json.member("concern", concerns[static_cast<std::size_t>(warning.concern)]).endObject();
+    json.member("concern", concerns[static_cast<std::size_t>(warning.concern)]);
+}
+
+void writeWarning(JsonWriter& json, const Catalog& catalog, const Warning& warning) {
+    std::optional<std::string_view> scope;
+    if (warning.scope != noId)
+        scope = catalog.scopes[warning.scope].name;
+    writeWarningMembers(json.beginObject(), scope, warning);
+    json.endObject();
 }
 
 } // namespace reckon

@@ -63,5 +63,6 @@ private:
 void writeMetrics(JsonWriter& json, const Catalog& catalog, const std::vector<MetricResult>& metrics);
 // One element of "warnings".
 void writeWarning(JsonWriter& json, const Catalog& catalog, const Warning& warning);
+void writeWarningMembers(JsonWriter& json, std::optional<std::string_view> scope, const Warning& warning);
 
 } // namespace reckon

@@ -35,10 +35,10 @@ TextTable withFixedBranches(TextTable table) {
 
 } // namespace
 
-void writeMarkdownReport(const Slice& slice, const ReportOptions& options, std::ostream& out) {
+void writeAsMarkdown(const std::vector<OutlineBlock>& outline, std::ostream& out) {
     using Kind = OutlineBlock::Kind;
     std::optional<Kind> previous;
-    for (const OutlineBlock& block : outlineOf(slice, options)) {
+    for (const OutlineBlock& block : outline) {
         if (previous && !(previous == Kind::Bullet && block.kind == Kind::Bullet))
             out << '\n';
         previous = block.kind;
@@ -60,6 +60,10 @@ void writeMarkdownReport(const Slice& slice, const ReportOptions& options, std::
             break;
         }
     }
+}
+
+void writeMarkdownReport(const Slice& slice, const ReportOptions& options, std::ostream& out) {
+    writeAsMarkdown(outlineOf(slice, options), out);
 }
 
 } // namespace reckon

@@ -18,5 +18,6 @@ struct OutlineBlock {
 std::vector<OutlineBlock> outlineOf(const Slice& slice, const ReportOptions& options);
 
 void writeForTerminal(const std::vector<OutlineBlock>& outline, std::size_t width, std::ostream& out);
+void writeAsMarkdown(const std::vector<OutlineBlock>& outline, std::ostream& out);
 
 } // namespace reckon

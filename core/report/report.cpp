@@ -11,6 +11,7 @@ const std::vector<ReportFormat>& reportFormats() {
         {"json", {".json"}, false, writeJsonReport},
         {"csv", {".csv"}, false, writeCsvReport},
         {"markdown", {".md", ".markdown"}, true, writeMarkdownReport},
+        {"html", {".html", ".htm"}, true, writeHtmlReport},
         {"folded", {".folded", ".collapsed"}, false, writeFoldedStacks},
         {"chrome", {".trace"}, false, writeChromeTrace},
     };

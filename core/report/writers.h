@@ -9,5 +9,6 @@ void writeTextReport(const Slice& slice, const ReportOptions& options, std::ostr
 void writeJsonReport(const Slice& slice, const ReportOptions& options, std::ostream& out);
 void writeCsvReport(const Slice& slice, const ReportOptions& options, std::ostream& out);
 void writeMarkdownReport(const Slice& slice, const ReportOptions& options, std::ostream& out);
+void writeHtmlReport(const Slice& slice, const ReportOptions& options, std::ostream& out);
 
 } // namespace reckon

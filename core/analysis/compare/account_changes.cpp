@@ -21,7 +21,7 @@ std::optional<double> shareOf(std::optional<Nanos> time, const InputAccount& inp
     if (!time)
         return std::nullopt;
     return static_cast<double>(*time) / static_cast<double>(input.total.timedIterations)
-        / static_cast<double>(accounts.size());
+         / static_cast<double>(accounts.size());
 }
 
 void add(std::optional<double>& sum, std::optional<double> term) {
@@ -50,8 +50,8 @@ std::vector<PartChange> partChanges(const Both<Accounts>& accounts) {
         const Side namer = match.members.next.empty() ? Side::Base : Side::New;
         PartChange change = parts[namer][match.members[namer].front()];
         for (const Side side : bothSides) {
-            const bool unknown =
-                accounts[side].empty() || (match.members[side].empty() && lumps[side] && change.kind == PartKind::Named);
+            const bool unknown = accounts[side].empty()
+                              || (match.members[side].empty() && lumps[side] && change.kind == PartKind::Named);
             change.time[side] = unknown ? std::nullopt : std::optional(0.0);
             for (const std::size_t index : match.members[side])
                 add(change.time[side], parts[side][index].time[side]);
@@ -63,7 +63,8 @@ std::vector<PartChange> partChanges(const Both<Accounts>& accounts) {
 
 AccountChange accountChange(std::size_t scope, const Both<Accounts>& accounts) {
     const Account& named = (accounts.next.empty() ? accounts.base : accounts.next).front().total.account;
-    AccountChange change{.scope = scope, .domain = named.domain, .device = named.device, .parts = partChanges(accounts)};
+    AccountChange change{
+        .scope = scope, .domain = named.domain, .device = named.device, .parts = partChanges(accounts)};
     for (const Side side : bothSides) {
         if (!accounts[side].empty())
             change.baseline[side] = change.measured[side] = change.unattributed[side] = 0;

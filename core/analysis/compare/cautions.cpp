@@ -18,9 +18,11 @@ namespace {
 constexpr std::int64_t enoughSamples = 100;
 
 void caution(Comparison& comparison, std::string code, Concern concern, std::string scope, std::string message) {
-    comparison.warnings.push_back(
-        {.warning = {.code = std::move(code), .origin = Origin::Analysis, .concern = concern, .message = std::move(message)},
-         .scope = std::move(scope)});
+    comparison.warnings.push_back({.warning = {.code = std::move(code),
+                                               .origin = Origin::Analysis,
+                                               .concern = concern,
+                                               .message = std::move(message)},
+                                   .scope = std::move(scope)});
 }
 
 void checkSources(Comparison& comparison) {
@@ -31,6 +33,17 @@ void checkSources(Comparison& comparison) {
     const auto differ = [](const Both<std::vector<std::string>>& values) {
         return !values.base.empty() && !values.next.empty() && values.base != values.next;
     };
+    for (const Side side : bothSides) {
+        std::set<const Profile*> distinct;
+        for (const Slice& slice : comparison.sides[side].inputs)
+            distinct.insert(&slice.profile());
+        if (distinct.size() < comparison.sides[side].inputs.size()) {
+            caution(comparison, "repeated-input", Concern::Data, {},
+                    fmt::format("The {} side names an input more than once, so its repetitions agree better than real "
+                                "ones would.",
+                                sideName(side)));
+        }
+    }
     if (const auto devices = valuesOf("device"); differ(devices)) {
         caution(comparison, "unlike-devices", Concern::Data, {},
                 fmt::format("The base ran on {} and the new side on {}, so a difference may come from the device.",
@@ -93,11 +106,13 @@ void checkScope(Comparison& comparison, const ScopeChange& scope) {
     }
     const Both<Level>& levels = scope.estimate.levels;
     if (levels.base.setAside + levels.next.setAside > 0) {
-        caution(comparison, "outliers-set-aside", Concern::Note, scope.name,
-                fmt::format("Set aside as outliers of the total: {} of the base's {}, and {} of the new side's {}. With "
-                            "them it changes by {}.",
-                            levels.base.setAside, formatCount(static_cast<std::int64_t>(levels.base.units), unitName(scope.unit)),
-                            levels.next.setAside, levels.next.units, formatRatio(scope.estimate.plainRatio())));
+        caution(
+            comparison, "outliers-set-aside", Concern::Note, scope.name,
+            fmt::format("Set aside as outliers of the total: {} of the base's {}, and {} of the new side's {}. With "
+                        "them it changes by {}.",
+                        levels.base.setAside,
+                        formatCount(static_cast<std::int64_t>(levels.base.units), unitName(scope.unit)),
+                        levels.next.setAside, levels.next.units, formatRatio(scope.estimate.plainRatio())));
     }
 }
 
@@ -121,7 +136,8 @@ void checkChanges(Comparison& comparison) {
     }
     for (const OverlapStudy& study : comparison.overlap) {
         if (!study.gain)
-            caution(comparison, "overlap-unknown", Concern::Data, comparison.scopes[study.scope].name, study.conclusion);
+            caution(comparison, "overlap-unknown", Concern::Data, comparison.scopes[study.scope].name,
+                    study.conclusion);
     }
 }
 

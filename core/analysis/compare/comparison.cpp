@@ -7,7 +7,7 @@
 #include "core/analysis/compare/overlap_study.h"
 #include "core/analysis/compare/unit_list.h"
 #include "core/analysis/compare/wording.h"
-#include "core/analysis/name_filter.h"
+#include "core/analysis/row_filter.h"
 
 #include <algorithm>
 #include <cmath>
@@ -53,13 +53,15 @@ Cause causeOf(const Change& change) {
         return Cause::None;
     const std::optional<double> ratio = change.estimate.ratio;
     if (!countMoved(change))
-        return change.estimate.verdict == Verdict::Same || change.estimate.change().value_or(0) == 0 ? Cause::None : Cause::Cost;
+        return change.estimate.verdict == Verdict::Same || change.estimate.change().value_or(0) == 0 ? Cause::None
+                                                                                                     : Cause::Cost;
     if (!(ratio > 0))
         return Cause::Count;
     const double count = std::log(*change.count.next / *change.count.base);
     const double cost = std::log(*ratio) - count;
     // Where the time shows no change, a count that wanders with it is noise too; one that halves is news.
-    if (change.estimate.verdict == Verdict::Same && std::abs(count) < std::log(change.estimate.ratioHigh.value_or(*ratio) / *ratio))
+    if (change.estimate.verdict == Verdict::Same
+        && std::abs(count) < std::log(change.estimate.ratioHigh.value_or(*ratio) / *ratio))
         return Cause::None;
     if (std::abs(cost) * 4 < std::abs(count))
         return Cause::Count;
@@ -117,15 +119,16 @@ private:
                 ++m_result.scopes[scope].sides[side].warmupRuns;
         }
         // Filtering comes after matching, or a name would seem added where only its old spelling fails the filter.
-        const Table& table = m_result.tables[side].emplace_back(buildTable(slice, {.groupBy = m_result.options.groupBy}));
+        const Table& table =
+            m_result.tables[side].emplace_back(buildTable(slice, {.groupBy = m_result.options.groupBy}));
         const auto counts = [&](const RunShare& share) { return share.run != noId && slice.countsPerRun(share.run); };
         for (std::uint32_t index = 0; index < table.rows.size(); ++index) {
             const Row& row = table.rows[index];
             if (scopes[row.scope] == noId || (row.metrics.empty() && std::ranges::none_of(row.byRun, counts)))
                 continue;
             Rows& rows = m_places[{scopes[row.scope], row.domain}];
-            const std::size_t candidate =
-                rows.candidates[side].add(row.nameId == noId ? Candidate{row.name} : candidateOf(slice.profile().names, row.name));
+            const std::size_t candidate = rows.candidates[side].add(
+                row.nameId == noId ? Candidate{row.name} : candidateOf(slice.profile().names, row.name));
             rows.refs[side].resize(rows.candidates[side].size());
             rows.refs[side][candidate].push_back({input, index});
         }
@@ -241,7 +244,7 @@ private:
         });
     }
 
-    NameFilter m_filter;
+    RowFilter m_filter;
     Comparison m_result;
     std::map<Place, Rows> m_places;
     // By scope: one side is concurrent and the other isolated.

@@ -67,7 +67,8 @@ private:
             Names& names = m_places[place];
             const NameInfo* info = table.info(tree.name(node));
             const std::string_view name = table[tree.name(node)];
-            const std::size_t candidate = names.candidates[side].add(info ? Candidate{name, info->identities} : Candidate{name});
+            const std::size_t candidate =
+                names.candidates[side].add(info ? Candidate{name, info->identities} : Candidate{name});
             if (candidate == names.labels[side].size())
                 names.labels[side].push_back(labelOf(table, tree.name(node)));
             input.candidates[node] = {&names, candidate};
@@ -115,7 +116,8 @@ private:
             }
             const Side side = match.members.next.empty() ? Side::Base : Side::New;
             const std::size_t first = match.members[side].front();
-            Name name{std::string(names.candidates[side][first].name), names.labels[side][first], place.first, place.second};
+            Name name{std::string(names.candidates[side][first].name), names.labels[side][first], place.first,
+                      place.second};
             if (const auto found = m_changes[side].find({place, name.name}); found != m_changes[side].end()) {
                 name.change = found->second;
                 name.label = m_comparison.changes[found->second].label;

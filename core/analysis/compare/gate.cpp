@@ -51,8 +51,9 @@ Gate checkGate(const Comparison& comparison, double threshold) {
     if (const std::vector<std::string> found = regressions(comparison, threshold); !found.empty())
         return {threshold, true, fmt::format("Slower by more than {}: {}.", limit, joinNames(found, mostNamed))};
     if (comparison.overall.verdict != Verdict::Unknown) {
-        return {threshold, false,
-                fmt::format("Neither the total nor a name with 1% of it is shown to be slower by more than {}.", limit)};
+        return {
+            threshold, false,
+            fmt::format("Neither the total nor a name with 1% of it is shown to be slower by more than {}.", limit)};
     }
     const std::optional<double> ratio = comparison.overall.plainRatio();
     if (!ratio)

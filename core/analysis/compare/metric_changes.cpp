@@ -112,7 +112,8 @@ Both<std::vector<std::int64_t>> iterationsOf(const ComparisonSides& sides, const
     for (const Side side : bothSides) {
         for (std::size_t input = 0; input < sides[side].inputs.size(); ++input) {
             const std::vector<ScopeSummary>& summaries = sides[side].inputs[input].scopes();
-            const auto found = std::ranges::lower_bound(summaries, scope.sides[side].ids[input], {}, &ScopeSummary::scope);
+            const auto found =
+                std::ranges::lower_bound(summaries, scope.sides[side].ids[input], {}, &ScopeSummary::scope);
             iterations[side].push_back(found == summaries.end() ? 0 : found->iterations);
         }
     }

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace reckon {
 namespace {
@@ -132,7 +133,8 @@ private:
     }
 
     void addGroup(const TimedGroup& timed) {
-        OverlapGroup group{.name = timed.name, .countPerRun = timed.count, .time = timed.time / timed.count, .sum = 0, .maximum = 0};
+        OverlapGroup group{
+            .name = timed.name, .countPerRun = timed.count, .time = timed.time / timed.count, .sum = 0, .maximum = 0};
         std::vector<std::string> labels;
         for (const auto& [member, calls] : timed.members) {
             const Op& op = m_ops[m_opOf.next[member]];
@@ -193,9 +195,10 @@ private:
             m_study.conclusion = fmt::format("Overlap shows no gain; {}.", controls);
             return;
         }
-        m_study.conclusion = fmt::format("Overlap {} {} a run, give or take {}, which is {} of the isolated time; {}.",
-                                         gain > 0 ? "saves" : "costs", formatDuration(std::abs(gain)),
-                                         formatDuration(*m_study.gainError), formatShare(std::abs(gain) / shared), controls);
+        m_study.conclusion =
+            fmt::format("Overlap {} {} a run, give or take {}, which is {} of the isolated time; {}.",
+                        gain > 0 ? "saves" : "costs", formatDuration(std::abs(gain)),
+                        formatDuration(*m_study.gainError), formatShare(std::abs(gain) / shared), controls);
     }
 
     void advise(const Op& op) {
@@ -223,7 +226,11 @@ private:
 std::optional<Side> concurrentSideOf(const ComparisonSides& sides) {
     const Both<std::vector<std::string>> modes{sourceValues(sides.base, "mode"), sourceValues(sides.next, "mode")};
     const Both<bool> groups{hasNamedGroups(sides.base), hasNamedGroups(sides.next)};
-    const auto says = [&](Side side, const char* mode) { return std::ranges::count(modes[side], mode) > 0; };
+    // Two logs pasted into one text are one source, whose mode cannot tell them apart.
+    const bool oneInput = &sides.base.inputs.front().profile() == &sides.next.inputs.front().profile();
+    const auto says = [&](Side side, const char* mode) {
+        return !oneInput && std::ranges::count(modes[side], mode) > 0;
+    };
     for (const Side side : bothSides) {
         const Side other = otherSide(side);
         if (groups[other] || says(other, "concurrent"))

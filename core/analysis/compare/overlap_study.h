@@ -5,7 +5,6 @@
 
 namespace reckon {
 
-
 std::vector<OverlapStudy> studyOverlap(const ComparisonSides& sides, const std::vector<ScopeChange>& scopes);
 
 } // namespace reckon

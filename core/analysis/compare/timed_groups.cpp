@@ -61,9 +61,13 @@ private:
                 const RunId run = spans.runOf(span);
                 const SpanKind kind = spans.kind[span];
                 const bool innermost = span + 1 == spans.size() || spans.parent[span + 1] != span;
-                const bool isWork = kind == SpanKind::Kernel || kind == SpanKind::Copy || (kind == SpanKind::Work && innermost);
+                const bool isWork =
+                    kind == SpanKind::Kernel || kind == SpanKind::Copy || (kind == SpanKind::Work && innermost);
                 if (isWork && run != noId && counts[run] && !spans.has(span, flag::unmeasured | flag::envelope))
-                    work.push_back({m_profile->trackInfos[track].process, run, {spans.start[span], spans.end(span)}, spans.name[span]});
+                    work.push_back({m_profile->trackInfos[track].process,
+                                    run,
+                                    {spans.start[span], spans.end(span)},
+                                    spans.name[span]});
             }
         }
         return work;
@@ -71,7 +75,8 @@ private:
 
     void addSpans(const std::vector<bool>& counts) {
         std::vector<Work> work = innermostSpans(counts);
-        std::ranges::sort(work, {}, [](const Work& span) { return std::tuple(span.device, span.run, span.range.start); });
+        std::ranges::sort(work, {},
+                          [](const Work& span) { return std::tuple(span.device, span.run, span.range.start); });
         std::vector<NameId> names;
         for (auto span = work.begin(); span != work.end();) {
             Work group = *span;
@@ -132,8 +137,9 @@ bool isGroup(const NameTable& names, NameId name) {
 bool hasNamedGroups(const Slice& slice) {
     const Profile& profile = slice.profile();
     for (const TallySnapshot& snapshot : profile.snapshots) {
-        if (slice.includesRun(snapshot.run)
-            && std::ranges::any_of(snapshot.tallies, [&](const Tally& tally) { return isGroup(profile.names, tally.name); }))
+        if (slice.includesRun(snapshot.run) && std::ranges::any_of(snapshot.tallies, [&](const Tally& tally) {
+                return isGroup(profile.names, tally.name);
+            }))
             return true;
     }
     for (TrackId track = 0; track < profile.tracks.size(); ++track) {

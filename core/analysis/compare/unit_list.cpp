@@ -39,8 +39,9 @@ UnitList::UnitList(const ComparisonSide& side, const std::vector<RunRef>& runs, 
 
 UnitList UnitList::ofWallTime(const ComparisonSide& side, const ScopeSide& scope, Unit unit) {
     std::vector<RunRef> runs;
-    std::ranges::copy_if(scope.runs, std::back_inserter(runs),
-                         [&](RunRef ref) { return side.inputs[ref.input].profile().summaries[ref.run].wall.has_value(); });
+    std::ranges::copy_if(scope.runs, std::back_inserter(runs), [&](RunRef ref) {
+        return side.inputs[ref.input].profile().summaries[ref.run].wall.has_value();
+    });
     return {side, runs, unit};
 }
 

@@ -66,7 +66,8 @@ std::string exception(const Comparison& comparison) {
     };
     for (const ScopeChange& scope : comparison.scopes) {
         if (differs(scope.estimate))
-            return fmt::format(", but {} is {}", shortened(scope.name, longestHeadlineLabel), direction(scope.estimate));
+            return fmt::format(", but {} is {}", shortened(scope.name, longestHeadlineLabel),
+                               direction(scope.estimate));
     }
     for (const Change& change : comparison.changes) {
         if (differs(change.estimate))
@@ -199,8 +200,9 @@ std::string basisOf(const ScopeChange& scope) {
     const std::string counted = perSide(units.base, units.next, summed ? "report" : "run");
     if (hasEnoughUnits(scope.estimate))
         return counted + "; runs of one process miss the noise between processes";
-    return fmt::format("too few to tell a change from noise: {}{}, where a verdict needs {} runs or repetitions on each",
-                       counted, summed ? " and no single runs" : "", fewestUnits);
+    return fmt::format(
+        "too few to tell a change from noise: {}{}, where a verdict needs {} runs or repetitions on each", counted,
+        summed ? " and no single runs" : "", fewestUnits);
 }
 
 std::string overallBasisOf(const Comparison& comparison) {
@@ -226,8 +228,9 @@ std::string headlineOf(const Comparison& comparison) {
     if (!overall.change())
         return fmt::format("There are no times to compare: {}.", comparison.basis);
     const bool several = std::ranges::count_if(comparison.scopes, &ScopeChange::paired) > 1;
-    const std::string times = fmt::format("{} to {} {}", formatDuration(overall.time(Side::Base)),
-                                          formatDuration(overall.time(Side::New)), several ? "for a run of each scope" : "a run");
+    const std::string times =
+        fmt::format("{} to {} {}", formatDuration(overall.time(Side::Base)), formatDuration(overall.time(Side::New)),
+                    several ? "for a run of each scope" : "a run");
     if (overall.verdict == Verdict::Same)
         return fmt::format("No change shown in the total ({}){}.", times, exception(comparison));
     if (overall.verdict != Verdict::Unknown)

@@ -28,8 +28,8 @@ std::string label(std::string_view raw) {
 }
 
 std::string barRow(std::string_view name, std::string_view style, std::string_view marks, std::string_view figure) {
-    return fmt::format("<span title=\"{0}\">{0}</span><div class=\"{1}\">{2}</div><span>{3}</span>\n", label(name), style,
-                       marks, text(figure));
+    return fmt::format("<span title=\"{0}\">{0}</span><div class=\"{1}\">{2}</div><span>{3}</span>\n", label(name),
+                       style, marks, text(figure));
 }
 
 // Maps times to 0..1, by their logarithms where a few large ones would squeeze the others into a corner.
@@ -56,7 +56,8 @@ public:
         return logarithmic() ? std::log(time / m_low) / std::log(m_high / m_low) : (time - m_low) / (m_high - m_low);
     }
     std::string labelAt(double position) const {
-        return formatDuration(logarithmic() ? m_low * std::pow(m_high / m_low, position) : std::lerp(m_low, m_high, position));
+        return formatDuration(logarithmic() ? m_low * std::pow(m_high / m_low, position)
+                                            : std::lerp(m_low, m_high, position));
     }
 
 private:
@@ -94,8 +95,8 @@ std::string barChart(const std::vector<Bar>& bars) {
     std::string markup = "<div class=\"bars\">\n";
     for (const Bar& bar : bars) {
         const std::string marks = fmt::format(
-            R"(<i class="axis" style="left:{:.2f}%"></i><i class="{}" style="left:{:.2f}%;width:{:.2f}%"></i>)", percent(0),
-            bar.style, percent(std::min(bar.value, 0.0)), std::abs(percent(bar.value) - percent(0)));
+            R"(<i class="axis" style="left:{:.2f}%"></i><i class="{}" style="left:{:.2f}%;width:{:.2f}%"></i>)",
+            percent(0), bar.style, percent(std::min(bar.value, 0.0)), std::abs(percent(bar.value) - percent(0)));
         markup += barRow(bar.label, "track", marks, bar.figure);
     }
     return markup + "</div>\n";
@@ -134,7 +135,8 @@ std::string stackChart(const std::vector<std::string>& parts, const std::vector<
         for (std::size_t index = 0; index < times.size(); ++index) {
             if (times[index] > 0) {
                 marks += fmt::format(R"(<i class="{}" style="width:{:.2f}%" title="{}: {}"></i>)", entries[index].first,
-                                     100 * times[index] / widest, label(entries[index].second), formatDuration(times[index]));
+                                     100 * times[index] / widest, label(entries[index].second),
+                                     formatDuration(times[index]));
             }
         }
         markup += barRow(stack.label, "stack", marks, formatDuration(stack.total));
@@ -150,17 +152,21 @@ std::string histogram(std::string_view caption, const std::vector<PlotSeries>& s
     const TimeScale scale(series);
     if (!scale.drawable())
         return {};
-    const auto bins = static_cast<std::size_t>(std::clamp(3 * std::sqrt(static_cast<double>(scale.count())), 12.0, 48.0));
+    const auto bins =
+        static_cast<std::size_t>(std::clamp(3 * std::sqrt(static_cast<double>(scale.count())), 12.0, 48.0));
     std::vector<std::vector<double>> shares(series.size(), std::vector<double>(bins));
     double tallest = 0;
     for (std::size_t index = 0; index < series.size(); ++index) {
         for (const double time : series[index].times) {
-            const auto bin = static_cast<std::size_t>(std::max(scale.positionOf(time), 0.0) * static_cast<double>(bins));
-            tallest = std::max(tallest, shares[index][std::min(bin, bins - 1)] += 1 / static_cast<double>(series[index].times.size()));
+            const auto bin =
+                static_cast<std::size_t>(std::max(scale.positionOf(time), 0.0) * static_cast<double>(bins));
+            tallest = std::max(tallest, shares[index][std::min(bin, bins - 1)] +=
+                                        1 / static_cast<double>(series[index].times.size()));
         }
     }
     std::string marks = svgRule(left, bottom) + svgText(left, 125, "start", scale.labelAt(0))
-        + svgText((left + right) / 2, 125, "middle", scale.labelAt(0.5)) + svgText(right, 125, "end", scale.labelAt(1));
+                      + svgText((left + right) / 2, 125, "middle", scale.labelAt(0.5))
+                      + svgText(right, 125, "end", scale.labelAt(1));
     const double step = (right - left) / static_cast<double>(bins);
     for (std::size_t index = 0; index < series.size(); ++index) {
         for (std::size_t bin = 0; bin < bins; ++bin) {
@@ -168,8 +174,9 @@ std::string histogram(std::string_view caption, const std::vector<PlotSeries>& s
                 continue;
             // A single slow run among thousands must still show.
             const double height = std::max((bottom - top) * shares[index][bin] / tallest, 1.5);
-            marks += fmt::format(R"(<rect class="{}" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"/>)", series[index].style,
-                                 left + step * static_cast<double>(bin), bottom - height, step, height);
+            marks +=
+                fmt::format(R"(<rect class="{}" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"/>)",
+                            series[index].style, left + step * static_cast<double>(bin), bottom - height, step, height);
         }
     }
     return plot(caption, scale, marks);

@@ -27,11 +27,13 @@ void addSummary(Page& page, const Comparison& comparison, const std::optional<Ga
         {"Base, per run", formatDuration(overall.time(Side::Base)), describeSide(comparison, Side::Base)},
         {"New, per run", formatDuration(overall.time(Side::New)), describeSide(comparison, Side::New)},
         {"Change", formatRatio(overall.ratio), overall.change() ? formatDurationChange(*overall.change()) : "", style},
-        {"Verdict", std::string(verdictName(overall.verdict)), overall.ratioLow ? formatInterval(overall) : "no interval", style},
+        {"Verdict", std::string(verdictName(overall.verdict)),
+         overall.ratioLow ? formatInterval(overall) : "no interval", style},
     });
     page.paragraph(fmt::format("Basis: {}.", comparison.basis));
     if (gate)
-        page.paragraph(fmt::format("Gate {}. {}", gateOutcome(*gate), gate->reason), gate->failed == false ? "strong" : "strong slower");
+        page.paragraph(fmt::format("Gate {}. {}", gateOutcome(*gate), gate->reason),
+                       gate->failed == false ? "strong" : "strong slower");
     if (comparison.scopes.size() > 1)
         page.table(scopeGrid(comparison));
 }
@@ -45,7 +47,8 @@ void addNotices(Page& page, const std::vector<ComparisonWarning>& warnings, bool
 }
 
 std::string labelWithScope(const Comparison& comparison, const Change& change) {
-    return comparison.scopes.size() > 1 ? fmt::format("{} · {}", comparison.scopes[change.scope].name, change.label) : change.label;
+    return comparison.scopes.size() > 1 ? fmt::format("{} · {}", comparison.scopes[change.scope].name, change.label)
+                                        : change.label;
 }
 
 void addChanges(Page& page, const Comparison& comparison) {
@@ -66,7 +69,7 @@ void addChanges(Page& page, const Comparison& comparison) {
         page.paragraph(fmt::format("Only names that match {} are listed.", comparison.options.filter));
     for (const Verdict verdict : {Verdict::Added, Verdict::Removed}) {
         if (const std::string names = namesWith(comparison, verdict); !names.empty())
-            page.paragraph(fmt::format("{}: {}.", verdict == Verdict::Added ? "Added" : "Removed", names));
+            page.paragraph(names);
     }
 }
 
@@ -74,14 +77,15 @@ void addOverlap(Page& page, const Comparison& comparison) {
     if (comparison.overlap.empty())
         return;
     page.section("Overlap");
-    page.paragraph("A group without overlap takes the sum of its members' isolated times, and one with full overlap only "
-                   "the longest. Controls ran alone on both sides, so they should agree.");
+    page.paragraph(
+        "A group without overlap takes the sum of its members' isolated times, and one with full overlap only "
+        "the longest. Controls ran alone on both sides, so they should agree.");
     const std::size_t shown = std::min(comparison.overlap.size(), mostSections);
     for (const OverlapStudy& study : std::span(comparison.overlap).first(shown)) {
         page.heading(comparison.scopes[study.scope].name);
         page.paragraph(study.conclusion, "strong");
-        for (const Grid& grid : {overlapTotalsGrid(study), overlapGroupGrid(study, mostRows), overlapOpGrid(study, mostRows),
-                                 overlapControlGrid(study, mostRows)})
+        for (const Grid& grid : {overlapTotalsGrid(study), overlapGroupGrid(study, mostRows),
+                                 overlapOpGrid(study, mostRows), overlapControlGrid(study, mostRows)})
             page.table(grid, 50'000);
     }
     page.leftOut(comparison.overlap.size() - shown, "more scope");
@@ -118,7 +122,8 @@ void addSpread(Page& page, const Comparison& comparison) {
     if (totals.empty() && names.empty())
         return;
     page.section("Spread");
-    page.paragraph("The values behind the verdicts, outliers included: wall time, then the self time of the largest changes.");
+    page.paragraph(
+        "The values behind the verdicts, outliers included: wall time, then the self time of the largest changes.");
     page.figure(plotRow(totals) + plotRow(names) + legend({{"base", "base"}, {"new", "new"}}));
 }
 
@@ -160,7 +165,8 @@ void addWarningChanges(Page& page, const Comparison& comparison) {
 }
 
 void writePage(const Comparison& comparison, const ComparisonReportOptions& options, std::ostream& out) {
-    Page page(fmt::format("{} against {}", comparison.sides.base.label, comparison.sides.next.label), comparison.headline);
+    Page page(fmt::format("{} against {}", comparison.sides.base.label, comparison.sides.next.label),
+              comparison.headline);
     addSummary(page, comparison, options.gate);
     addNotices(page, comparison.warnings, true, false);
     addOverlap(page, comparison);
@@ -187,6 +193,7 @@ void writePage(const Comparison& comparison, const ComparisonReportOptions& opti
 } // namespace
 } // namespace reckon::html
 
-void reckon::writeComparisonHtml(const Comparison& comparison, const ComparisonReportOptions& options, std::ostream& out) {
+void reckon::writeComparisonHtml(const Comparison& comparison, const ComparisonReportOptions& options,
+                                 std::ostream& out) {
     html::writePage(comparison, options, out);
 }

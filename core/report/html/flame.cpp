@@ -28,10 +28,12 @@ public:
     bool hasRoot(std::size_t scope, Domain domain) const { return m_roots.contains({scope, domain}); }
 
     void addRoot(std::size_t scope, Domain domain, std::string_view scopeName, const Values& values) {
-        m_roots[{scope, domain}] = append(-1, fmt::format("{} ({})", shortened(scopeName, longestLabel), domainName(domain)), values);
+        m_roots[{scope, domain}] =
+            append(-1, fmt::format("{} ({})", shortened(scopeName, longestLabel), domainName(domain)), values);
     }
 
-    void add(NodeId node, NodeId parent, std::size_t scope, Domain domain, std::string_view label, const Values& values) {
+    void add(NodeId node, NodeId parent, std::size_t scope, Domain domain, std::string_view label,
+             const Values& values) {
         m_indices[node] = append(parent == noId ? m_roots.at({scope, domain}) : m_indices.at(parent), label, values);
     }
 
@@ -49,7 +51,8 @@ public:
 
 private:
     std::size_t nameIndex(std::string_view label) {
-        const auto [entry, added] = m_nameIndices.try_emplace(printable(shortened(label, longestLabel)), m_nameIndices.size());
+        const auto [entry, added] =
+            m_nameIndices.try_emplace(printable(shortened(label, longestLabel)), m_nameIndices.size());
         if (!added)
             return entry->second;
         std::string json = entry->second == 0 ? "" : ",";
@@ -94,7 +97,8 @@ void addFlameView(Page& page, const Slice& slice) {
             totals[{tree.scope(node), tree.domain(node)}] += static_cast<double>(total);
     }
     const std::span largest = std::span(nodes).first(std::min(nodes.size(), mostNodes));
-    std::ranges::partial_sort(nodes, nodes.begin() + std::ssize(largest), {}, [&](NodeId node) { return std::pair(-rank[node], node); });
+    std::ranges::partial_sort(nodes, nodes.begin() + std::ssize(largest), {},
+                              [&](NodeId node) { return std::pair(-rank[node], node); });
 
     FlameData data;
     for (auto node = largest.begin(); node != largest.end() && !data.full(); ++node) {

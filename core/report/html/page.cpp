@@ -40,14 +40,14 @@ std::string noticeOf(const Notice& notice) {
     if (warning.atStake)
         footer += " · " + formatDuration(warning.atStake) + " at stake";
     return fmt::format("<li class=\"{}\">{}<small>{}</small></li>\n",
-                       notice.fixed ? "fixed" : styles[static_cast<std::size_t>(warning.concern)], text(warning.message),
-                       text(footer));
+                       notice.fixed ? "fixed" : styles[static_cast<std::size_t>(warning.concern)],
+                       text(warning.message), text(footer));
 }
 
 } // namespace
 
 std::string text(std::string_view raw) {
-    return htmlText(printable(shortened(raw, longestText)));
+    return htmlText(shortened(raw, longestText));
 }
 
 Page::Page(std::string_view subject, std::string_view headline)
@@ -60,7 +60,8 @@ std::size_t Page::room() const {
 
 void Page::section(std::string_view title) {
     std::string id(title);
-    std::ranges::transform(id, id.begin(), [](char letter) { return letter == ' ' ? '-' : static_cast<char>(letter | 0x20); });
+    std::ranges::transform(id, id.begin(),
+                           [](char letter) { return letter == ' ' ? '-' : static_cast<char>(letter | 0x20); });
     m_links += fmt::format("<a href=\"#{}\">{}</a>\n", text(id), text(title));
     m_body += fmt::format("<h2 id=\"{}\">{}</h2>\n", text(id), text(title));
 }
@@ -99,7 +100,8 @@ void Page::table(const Grid& grid, std::size_t mostBytes) {
     std::string markup = fmt::format("<div class=\"grid{}\"><div class=\"scroll\"><table>\n<thead><tr>",
                                      grid.rows.size() >= fewestRowsToSearch ? " searchable" : "");
     for (const TextColumn& column : grid.columns)
-        markup += fmt::format(R"(<th scope="col"{}>{}</th>)", column.numeric ? "" : R"( class="t")", text(column.title));
+        markup +=
+            fmt::format(R"(<th scope="col"{}>{}</th>)", column.numeric ? "" : R"( class="t")", text(column.title));
     markup += "</tr></thead>\n<tbody>\n";
     std::size_t shown = 0;
     for (; shown < grid.rows.size(); ++shown) {
@@ -124,8 +126,9 @@ void Page::figure(std::string_view markup) {
 
 void Page::leftOut(std::size_t count, std::string_view noun) {
     if (count > 0) {
-        paragraph(fmt::format("Left out to keep this page small: {}.", formatCount(static_cast<std::int64_t>(count), noun)),
-                  "note left-out");
+        paragraph(
+            fmt::format("Left out to keep this page small: {}.", formatCount(static_cast<std::int64_t>(count), noun)),
+            "note left-out");
     }
 }
 
@@ -136,7 +139,8 @@ void Page::sources(const std::vector<std::pair<std::string_view, const Catalog*>
             std::string details;
             for (const Property& property : source.properties)
                 details += fmt::format("{}{}: {}", details.empty() ? "" : "; ", property.key, property.value);
-            grid.rows.push_back({nameCell(source.path, source.path), {std::string(side)}, {source.format}, nameCell(details, details)});
+            grid.rows.push_back(
+                {nameCell(source.path, source.path), {std::string(side)}, {source.format}, nameCell(details, details)});
         }
     }
     grid.dropEmptyColumns();
@@ -146,8 +150,11 @@ void Page::sources(const std::vector<std::pair<std::string_view, const Catalog*>
 
 void Page::write(std::ostream& out) const {
     // One pass over the template alone, so that a placeholder in someone's name is not filled in.
-    const std::array<std::pair<std::string_view, std::string_view>, 5> fillings{
-        {{"{{title}}", m_title}, {"{{style}}", pageStyle}, {"{{links}}", m_links}, {"{{body}}", m_body}, {"{{script}}", pageScript}}};
+    const std::array<std::pair<std::string_view, std::string_view>, 5> fillings{{{"{{title}}", m_title},
+                                                                                 {"{{style}}", pageStyle},
+                                                                                 {"{{links}}", m_links},
+                                                                                 {"{{body}}", m_body},
+                                                                                 {"{{script}}", pageScript}}};
     std::string_view rest = pageTemplate;
     for (const auto& [placeholder, filling] : fillings) {
         const std::size_t position = rest.find(placeholder);

@@ -1,0 +1,348 @@
+// A profile as one HTML page.
+#include "core/analysis/compare/wording.h"
+#include "core/analysis/selected_spans.h"
+#include "core/analysis/warnings.h"
+#include "core/model/units.h"
+#include "core/report/html/charts.h"
+#include "core/report/html/flame.h"
+#include "core/report/writers.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace reckon::html {
+namespace {
+
+constexpr std::size_t mostRows = 4000;
+constexpr std::size_t mostRuns = 500;
+constexpr std::size_t mostBars = 10;
+constexpr std::size_t mostAccounts = 12;
+constexpr std::size_t mostScopesShown = 4;
+constexpr std::size_t longestHeadlineLabel = 60;
+
+class ProfilePage {
+public:
+    ProfilePage(const Slice& slice, const ReportOptions& options)
+        : m_slice(slice)
+        , m_profile(slice.profile())
+        , m_options(options)
+        , m_table(buildTable(slice, options.table))
+        , m_rows(rankedRows())
+        , m_scopes(rankedScopes())
+        , m_page(subject(), headline()) {}
+
+    void write(std::ostream& out) {
+        addSummary();
+        addWarnings();
+        addAccounts();
+        addFlameView(m_page, m_slice);
+        addNames();
+        addRuns();
+        m_page.sources({{"", &m_profile}});
+        m_page.write(out);
+    }
+
+private:
+    const std::string& nameOf(ScopeId scope) const { return m_profile.scopes[scope].name; }
+    bool manyScopes() const { return m_slice.scopes().size() > 1; }
+
+    std::vector<const Row*> rankedRows() const {
+        std::vector<const Row*> rows;
+        for (const Row& row : m_table.rows)
+            rows.push_back(&row);
+        std::ranges::stable_sort(rows, std::greater{}, [](const Row* row) { return std::pair(row->self, row->count); });
+        return rows;
+    }
+
+    std::vector<ScopeSummary> rankedScopes() const {
+        std::vector<ScopeSummary> scopes = m_slice.scopes();
+        std::ranges::stable_sort(scopes, std::greater{}, [](const ScopeSummary& scope) {
+            return scope.meanWall.value_or(0) * static_cast<double>(scope.timedIterations);
+        });
+        return scopes;
+    }
+
+    std::string subject() const {
+        std::vector<std::string> paths;
+        for (const Source& source : m_profile.sources) {
+            if (paths.empty() || paths.back() != source.path)
+                paths.push_back(source.path);
+        }
+        return joinNames(paths, 3);
+    }
+
+    std::string headline() const {
+        if (m_scopes.empty())
+            return "Nothing is selected.";
+        const ScopeSummary& scope = m_scopes.front();
+        std::string words = shortened(nameOf(scope.scope), longestHeadlineLabel);
+        if (scope.meanWall)
+            words += fmt::format(" takes {}{}", formatDuration(scope.meanWall), scope.iterations > 1 ? " a run" : "");
+        else
+            words += " has no wall time";
+        const auto top =
+            std::ranges::find_if(m_rows, [&](const Row* row) { return row->scope == scope.scope && row->selfShare; });
+        if (top != m_rows.end()) {
+            words +=
+                fmt::format("; {} leads with {} of the {}'s self time", shortened((*top)->label, longestHeadlineLabel),
+                            formatShare(*(*top)->selfShare), domainName((*top)->domain));
+        }
+        return words + ".";
+    }
+
+    static std::string describeRuns(const ScopeSummary& scope) {
+        std::string words = scope.iterations == 0 ? "outside any run" : formatCount(scope.iterations, "run");
+        if (scope.timedIterations != scope.iterations)
+            words += fmt::format(" ({} timed)", formatCount(scope.timedIterations));
+        if (scope.medianWall && scope.timedIterations > 2)
+            words += ", median " + formatDuration(scope.medianWall);
+        return words;
+    }
+
+    void addSummary() {
+        std::vector<Card> cards;
+        for (const ScopeSummary& scope : std::span(m_scopes).first(std::min(m_scopes.size(), mostScopesShown))) {
+            cards.push_back(
+                {shortened(nameOf(scope.scope), longestHeadlineLabel) + (scope.iterations > 1 ? ", per run" : ""),
+                 formatDuration(scope.meanWall), describeRuns(scope)});
+        }
+        cards.push_back({m_options.table.groupBy.empty() ? "Names" : "Groups", formatCount(std::ssize(m_rows))});
+        if (const std::size_t spans = countSpans(m_slice); spans > 0)
+            cards.push_back({"Spans", formatCount(static_cast<std::int64_t>(spans))});
+        m_page.cards(cards);
+
+        if (const std::vector<RunId>& skipped = m_slice.skippedWarmup(); !skipped.empty()) {
+            m_page.paragraph(fmt::format("Set apart as warm-up: {}{}. {}: {}.", formatCount(std::ssize(skipped), "run"),
+                                         skipped.size() > 1 ? ", each for its own reason" : "",
+                                         m_profile.runs[skipped[0]].label,
+                                         m_profile.summaries[skipped[0]].warmupReason));
+        }
+        const Selection& selection = m_slice.selection();
+        if (selection.runs || selection.scope || selection.time || selection.repetition) {
+            m_page.paragraph(
+                fmt::format("This is a selection: {} of {}{}.", formatCount(std::ssize(m_slice.runs())),
+                            formatCount(std::ssize(m_profile.runs), "run"),
+                            selection.time ? ", cut to a range of " + formatDuration(selection.time->length()) : ""));
+        }
+        if (m_scopes.size() <= mostScopesShown)
+            return;
+        Grid grid{.columns = {nameColumn("Scope"), {"Runs"}, {"Mean per run"}, {"Median per run"}}};
+        for (const ScopeSummary& scope : m_scopes) {
+            grid.rows.push_back({nameCell(nameOf(scope.scope), nameOf(scope.scope)), countCell(scope.iterations),
+                                 durationCell(scope.meanWall), durationCell(scope.medianWall)});
+        }
+        grid.dropEmptyColumns();
+        m_page.table(grid);
+    }
+
+    void addWarnings() {
+        const std::vector<Warning> warnings = collectWarnings(m_slice);
+        if (warnings.empty())
+            return;
+        std::vector<Notice> notices;
+        for (const Warning& warning : warnings) {
+            const std::string scope = warning.scope != noId && manyScopes() ? nameOf(warning.scope) : "";
+            notices.push_back(
+                {&warning, scope + (scope.empty() || warning.target.empty() ? "" : ", ") + warning.target});
+        }
+        m_page.section("Warnings");
+        m_page.notices(notices);
+    }
+
+    void addAccount(const AccountTotal& total) {
+        const Account& account = total.account;
+        const auto perRun = [&total](std::optional<Nanos> time) {
+            return time ? std::optional(static_cast<double>(*time) / static_cast<double>(total.timedIterations))
+                        : std::nullopt;
+        };
+        const double measured = *perRun(account.measured);
+        Grid grid{.columns = {nameColumn("Part"), {total.timedIterations > 1 ? "Per run" : "Time"}, {"Share"}}};
+        Stack stack{.label = "Measured", .total = measured};
+        const auto add = [&](const std::string& name, std::optional<double> time) {
+            stack.times.push_back(time.value_or(0));
+            grid.rows.push_back({nameCell(name, name), durationCell(time),
+                                 shareCell(time && measured > 0 ? std::optional(*time / measured) : std::nullopt)});
+        };
+        std::vector<std::string> parts;
+        for (const AccountPart& part : account.parts)
+            add(parts.emplace_back(part.name), perRun(part.time));
+        add("(unattributed)", perRun(account.unattributed()));
+
+        m_page.heading(accountTitle(nameOf(total.scope), account.domain, account.device));
+        if (account.baseline) {
+            m_page.paragraph(fmt::format("The source reported {}; measured less reported is {}.",
+                                         formatDuration(perRun(account.baseline)),
+                                         formatDurationChange(*perRun(account.delta()))));
+        }
+        m_page.figure(stackChart(parts, {stack}));
+        m_page.table(grid, 30'000);
+    }
+
+    void addAccounts() {
+        std::vector<AccountTotal> accounts = totalAccounts(m_slice);
+        std::erase_if(accounts, [](const AccountTotal& total) { return total.timedIterations <= 0; });
+        if (accounts.empty())
+            return;
+        if (accounts.size() > mostAccounts)
+            std::ranges::stable_sort(accounts, std::greater{},
+                                     [](const AccountTotal& total) { return total.account.measured; });
+        m_page.section("Accounts");
+        const std::size_t shown = std::min(accounts.size(), mostAccounts);
+        for (const AccountTotal& total : std::span(accounts).first(shown))
+            addAccount(total);
+        m_page.leftOut(accounts.size() - shown, "smaller account");
+    }
+
+    std::vector<Cell> cellsOf(const Row& row, bool manyDomains, bool perRun,
+                              const std::vector<MetricId>& metrics) const {
+        std::vector<Cell> cells{nameCell(row.label, row.name),
+                                {manyScopes() ? nameOf(row.scope) : ""},
+                                {std::string(manyDomains ? domainName(row.domain) : "")},
+                                durationCell(row.self),
+                                shareCell(row.selfShare),
+                                durationCell(perRun ? row.selfPerRun : std::nullopt),
+                                durationCell(row.total),
+                                countCell(row.count)};
+        for (const std::optional<Nanos> call : {row.min, row.median, row.p95, row.max})
+            cells.push_back(durationCell(call));
+        for (const MetricId metric : metrics) {
+            const MetricResult* result = findMetric(row.metrics, metric);
+            cells.push_back(result ? metricCell(m_profile.metrics[metric], result->value, result->upperBound)
+                                   : Cell{"-"});
+        }
+        return cells;
+    }
+
+    // The other metrics are too many for one table that can be printed.
+    void addOtherMetrics(std::span<const Row* const> rows) {
+        Grid grid{.columns = {nameColumn("Name"), nameColumn("Scope"), nameColumn("Metric"), {"Value"}}};
+        for (const Row* row : rows) {
+            for (const MetricResult& result : row->metrics) {
+                const Metric& metric = m_profile.metrics[result.metric];
+                if (!metric.primary && result.value != 0) {
+                    grid.rows.push_back({nameCell(row->label, row->name),
+                                         {manyScopes() ? nameOf(row->scope) : ""},
+                                         {.text = metric.label, .detail = metric.description},
+                                         metricCell(metric, result.value, result.upperBound)});
+                }
+            }
+        }
+        if (grid.rows.empty())
+            return;
+        grid.dropEmptyColumns();
+        m_page.heading("Other metrics, where they are not zero");
+        m_page.table(grid, 300'000);
+    }
+
+    void addNames() {
+        m_page.section("Names");
+        m_page.paragraph(
+            "Self time leaves out what a name calls. A share is of all self time in its scope and domain.");
+        if (!m_options.table.filter.empty())
+            m_page.paragraph(fmt::format("Only names that match {} are listed.", m_options.table.filter));
+        const std::span<const Row* const> rows = std::span(m_rows).first(std::min(m_rows.size(), mostRows));
+        std::vector<Bar> bars;
+        for (const Row* row : rows.first(std::min(rows.size(), mostBars))) {
+            if (row->self > 0)
+                bars.push_back({(manyScopes() ? nameOf(row->scope) + " · " : "") + row->label,
+                                static_cast<double>(*row->self), formatDuration(row->self)});
+        }
+        m_page.figure(barChart(bars));
+
+        const std::string& group = m_options.table.groupBy;
+        Grid grid{.columns = {nameColumn(group.empty() ? "Name" : group),
+                              nameColumn("Scope"),
+                              nameColumn("Domain"),
+                              {"Self"},
+                              {"Share"},
+                              {"Self per run"},
+                              {"Total"},
+                              {"Calls"},
+                              {"Min"},
+                              {"Median"},
+                              {"p95"},
+                              {"Max"}},
+                  .leftOut = m_rows.size() - rows.size()};
+        std::vector<MetricId> metrics;
+        std::ranges::copy_if(m_table.metrics, std::back_inserter(metrics),
+                             [this](MetricId metric) { return m_profile.metrics[metric].primary; });
+        for (const MetricId metric : metrics)
+            grid.columns.push_back({m_profile.metrics[metric].label});
+        const bool manyDomains =
+            std::ranges::any_of(rows, [&](const Row* row) { return row->domain != rows.front()->domain; });
+        const bool perRun =
+            std::ranges::any_of(m_scopes, [](const ScopeSummary& scope) { return scope.timedIterations > 1; });
+        for (const Row* row : rows)
+            grid.rows.push_back(cellsOf(*row, manyDomains, perRun, metrics));
+        grid.dropEmptyColumns();
+        m_page.table(grid, 1'600'000);
+        addOtherMetrics(rows);
+    }
+
+    void addRunPlots() {
+        std::vector<std::string> plots;
+        for (const ScopeSummary& scope : std::span(m_scopes).first(std::min(m_scopes.size(), mostScopesShown))) {
+            PlotSeries series{"c0"};
+            for (const RunId run : m_slice.runs()) {
+                if (m_profile.runs[run].scope == scope.scope && m_slice.countsPerRun(run)
+                    && m_profile.summaries[run].wall)
+                    series.times.push_back(*m_profile.summaries[run].wall);
+            }
+            if (series.times.size() < 3)
+                continue;
+            plots.push_back(histogram("Wall time of " + nameOf(scope.scope), {series}));
+            plots.push_back(trendPlot("The same, run by run", {series}));
+        }
+        m_page.figure(plotRow(plots));
+    }
+
+    void addRuns() {
+        std::vector<RunId> runs;
+        std::ranges::merge(m_slice.runs(), m_slice.skippedWarmup(), std::back_inserter(runs));
+        if (runs.size() < 2)
+            return;
+        m_page.section("Runs");
+        addRunPlots();
+        Grid grid{
+            .columns = {nameColumn("Run"), nameColumn("Scope"), {"Wall time"}, {"Unattributed"}, nameColumn("Notes")}};
+        if (runs.size() > mostRuns) {
+            m_page.paragraph("The slowest runs:");
+            std::ranges::partial_sort(runs, runs.begin() + mostRuns, std::greater{},
+                                      [this](RunId run) { return m_profile.summaries[run].wall; });
+            grid.leftOut = runs.size() - mostRuns;
+            runs.resize(mostRuns);
+        }
+        for (const RunId id : runs) {
+            const Run& run = m_profile.runs[id];
+            const RunSummary& summary = m_profile.summaries[id];
+            std::string notes = summary.warmup() ? "warm-up: " + summary.warmupReason : "";
+            if (!run.complete)
+                notes += notes.empty() ? "incomplete" : "; incomplete";
+            const bool single = !summary.accounts.empty() && run.iterations == 1;
+            grid.rows.push_back({nameCell(run.label, run.label),
+                                 {manyScopes() ? nameOf(run.scope) : ""},
+                                 durationCell(summary.wall),
+                                 durationCell(single ? summary.accounts.front().unattributed() : std::nullopt),
+                                 nameCell(notes, notes)});
+        }
+        grid.dropEmptyColumns();
+        m_page.table(grid, 150'000);
+    }
+
+    const Slice& m_slice;
+    const AnalyzedProfile& m_profile;
+    const ReportOptions& m_options;
+    Table m_table;
+    // Largest first.
+    std::vector<const Row*> m_rows;
+    std::vector<ScopeSummary> m_scopes;
+    Page m_page;
+};
+
+} // namespace
+} // namespace reckon::html
+
+void reckon::writeHtmlReport(const Slice& slice, const ReportOptions& options, std::ostream& out) {
+    html::ProfilePage(slice, options).write(out);
+}
