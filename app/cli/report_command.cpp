@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/common_options.h"
+#include "app/workflows/selection_options.h"
 #include "core/report/report.h"
 
 namespace reckon {
@@ -28,6 +29,7 @@ public:
         m_output.checkAgainst(m_inputs);
         m_selection.check();
         const SharedProfile profile = m_load.load(m_inputs);
+        checkGroupingField(*profile, m_selection.table.groupBy);
         const Slice slice(profile, m_selection.select(*profile, format.forPeople));
         m_output.write(
             [&](std::ostream& out) { format.write(slice, {m_selection.table, m_fullTree, m_output.width()}, out); });

@@ -1,5 +1,6 @@
 #include "app/workflows/selection_options.h"
 
+#include "core/analysis/table.h"
 #include "core/model/error.h"
 #include "core/model/units.h"
 #include "importers/text/decimal.h"
@@ -67,6 +68,22 @@ Selection selectByName(const Profile& profile, std::string_view scope, std::stri
                                   scope.empty() ? "this input" : "this scope", formatCount(available, "run")));
     }
     return selection;
+}
+
+void checkGroupingField(const Profile& profile, const std::string& field) {
+    if (field.empty())
+        return;
+    const std::vector<std::string> fields = groupingFields(profile);
+    if (std::ranges::find(fields, field) != fields.end())
+        return;
+    // Those come from a sample, which can miss a rare argument.
+    for (TrackId track = 0; track < profile.tracks.size(); ++track) {
+        for (std::uint32_t span = 0; span < profile.tracks[track].spans.arguments.size(); ++span) {
+            if (!findProperty(profile.argumentsOf({track, span}), field).empty())
+                return;
+        }
+    }
+    throw Failure(fmt::format("--group-by: nothing has a field \"{}\"; this input has {}", field, fmt::join(fields, ", ")));
 }
 
 } // namespace reckon

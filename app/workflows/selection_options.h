@@ -15,4 +15,7 @@ std::size_t parseByteSize(std::string_view text, std::string_view option);
 Selection selectByName(const Profile& profile, std::string_view scope, std::string_view runs,
                        std::string_view runsOption = "--runs");
 
+// A mistyped --group-by would otherwise put everything into one row.
+void checkGroupingField(const Profile& profile, const std::string& field);
+
 } // namespace reckon

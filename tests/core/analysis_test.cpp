@@ -1,0 +1,239 @@
+#include "tests/core/sketch.h"
+#include "tests/support/profiles.h"
+#include "tests/support/registry.h"
+
+#include "core/analysis/call_tree.h"
+#include "core/analysis/labels.h"
+#include "core/model/units.h"
+
+using namespace reckon;
+using namespace reckon::test;
+
+namespace {
+
+std::string partsOf(const Account& account) {
+    std::string text;
+    for (const AccountPart& part : account.parts)
+        text += part.name + "=" + std::to_string(part.time.value_or(-1)) + " ";
+    return text + "rest=" + std::to_string(account.unattributed().value_or(-1));
+}
+
+// One run per wall time, each an envelope around a stage of half its length.
+SharedProfile runsOf(const std::vector<Nanos>& walls) {
+    return sketched([&walls](Sketch& s) {
+        Nanos now = 0;
+        for (const Nanos wall : walls) {
+            const RunId run = s.addRun({.start = now, .end = now + wall, .accounts = {{.baseline = wall}}});
+            s.span("run", now, now + wall, {.run = run, .flags = flag::envelope});
+            s.span("stage", now, now + wall / 2, {.run = run});
+            now += wall;
+        }
+    });
+}
+
+Row rowIn(const Slice& slice, std::string_view name, const TableOptions& options = {}) {
+    for (const Row& row : buildTable(slice, options).rows) {
+        if (row.name == name)
+            return row;
+    }
+    return {};
+}
+
+} // namespace
+
+class AnalysisTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void rowsCountRecursionOnceAndGiveTheDistribution() {
+        const auto profile = sketched([](Sketch& s) {
+            s.span("f", 0, 100);
+            s.span("g", 10, 90);
+            s.span("f", 20, 50);
+            s.span("f", 200, 210);
+        });
+        const Row row = rowOf(profile, "f");
+        QCOMPARE(row.count, 3);
+        QCOMPARE(row.sum, 140);
+        QCOMPARE(row.total, 110);
+        QCOMPARE(row.self, 60);
+        QCOMPARE(row.min, 10);
+        QCOMPARE(row.median, 30);
+        QCOMPARE(row.p95, 100);
+    }
+
+    void aTimeRangeCutsSpans() {
+        const auto profile = sketched([](Sketch& s) {
+            s.span("outer", 0, 100);
+            s.span("inner", 10, 50);
+            s.span("outside", 80, 90);
+        });
+        const Slice slice(profile, {.time = TimeRange{40, 70}});
+        QCOMPARE(rowIn(slice, "outer").total, 30);
+        QCOMPARE(rowIn(slice, "outer").self, 20);
+        QCOMPARE(rowIn(slice, "inner").total, 10);
+        QCOMPARE(buildTable(slice).rows.size(), 2U);
+        QCOMPARE(CallTree(slice).self(0), 20);
+    }
+
+    void groupsAndFilters() {
+        const auto profile = sketched([](Sketch& s) {
+            s.sink.describe(s.sink.name("gemm 64"), {.fields = {{"op", "gemm"}}});
+            s.span("gemm 64", 0, 10);
+            s.span("node", 10, 30, {.arguments = R"({"op":"gemm"})"});
+            s.span("other", 30, 35);
+        });
+        const Slice slice(profile);
+        QCOMPARE(rowIn(slice, "gemm", {.groupBy = "op"}).sum, 30);
+        QCOMPARE(rowIn(slice, "(no op)", {.groupBy = "op"}).sum, 5);
+        QCOMPARE(rowIn(slice, "app (1)", {.groupBy = "process"}).count, 3);
+        QCOMPARE(buildTable(slice, {.filter = "^(no|ot)"}).rows.size(), 2U);
+        QVERIFY((groupingFields(*profile) == std::vector<std::string>{"process", "op"}));
+        QVERIFY_THROWS_EXCEPTION(Failure, buildTable(slice, {.filter = "("}));
+    }
+
+    void eachMetricFollowsItsRule() {
+        constexpr std::uint64_t beyondDouble = (std::uint64_t{1} << 63) + 1;
+        const auto profile = sketched([](Sketch& s) {
+            const auto metric = [&s](const char* key, MetricRule rule) { return s.sink.metric({.key = key, .rule = rule}); };
+            for (const long double value : {10, 30}) {
+                const Tally instance{.name = s.sink.name("f"),
+                                     .self = 600,
+                                     .metrics = {{value, 1, metric("each", MetricRule::PerRun)},
+                                                 {value, 1, metric("peak", MetricRule::Maximum)},
+                                                 {value, 5, metric("ratio", MetricRule::Ratio)},
+                                                 {value, 5, metric("shared", MetricRule::SharedRatio)}}};
+                s.sink.tallies({s.addRun({.iterations = 10, .timedIterations = 4}), Domain::Host, {instance, instance}});
+            }
+            const Tally exact{.name = s.sink.name("g"), .metrics = {{beyondDouble, 1, metric("sum", MetricRule::Sum)}}};
+            s.sink.tallies({0, Domain::Device, {exact}});
+        });
+        const Row row = rowOf(profile, "f");
+        QCOMPARE(row.selfPerRun, 300.0);
+        QVERIFY(!row.medianPerRun && !row.count && !row.median);
+        QVERIFY(metricOf(*profile, row, "each") == 4);
+        QVERIFY(metricOf(*profile, row, "peak") == 30);
+        QVERIFY(metricOf(*profile, row, "ratio") == 4);
+        QVERIFY(metricOf(*profile, row, "shared") == 8);
+        const auto reopened = throughCapture(*profile);
+        QVERIFY(metricOf(*reopened, rowOf(reopened, "g"), "sum") == beyondDouble);
+    }
+
+    void anEnvelopeAccountSetsOverlapApart() {
+        const auto profile = sketched([](Sketch& s) {
+            const RunId run = s.addRun({.accounts = {{.baseline = 110'000}}});
+            s.span("run", 0, 100'000, {.run = run, .flags = flag::envelope});
+            s.span("a", 0, 30'000, {.run = run});
+            s.span("b", 20'000, 60'000, {.run = run});
+        });
+        const Account& account = profile->summaries[0].accounts.at(0);
+        QCOMPARE(partsOf(account), "a=20000 b=30000 overlap=10000 rest=40000");
+        QCOMPARE(account.plainSum, 70'000);
+        QCOMPARE(account.delta(), -10'000);
+        QCOMPARE(warningsOf(profile, "baseline-delta").at(0).atStake, 10'000);
+        QCOMPARE(warningsOf(profile, "unattributed-time").at(0).atStake, 40'000);
+    }
+
+    void aWholeTraceLooksInsideItsWrapperAndSplitsDeviceTime() {
+        const auto profile = sketched([](Sketch& s) {
+            s.span("main", 0, 100);
+            s.span("load", 0, 30);
+            s.span("solve", 30, 90);
+            const TrackId compute = s.addTrack(Domain::Device);
+            s.span(compute, "label", 0, 100, {.kind = SpanKind::Annotation});
+            s.span(compute, "kernel", 40, 70, {.kind = SpanKind::Kernel});
+            s.span(s.addTrack(Domain::Device), "upload", 20, 50, {.kind = SpanKind::Copy});
+        });
+        QCOMPARE(partsOf(profile->summaries.at(0).accounts.at(0)), "load=30 solve=60 rest=10");
+        QCOMPARE(partsOf(profile->summaries[0].accounts.at(1)), "kernels=20 copies=20 overlap=10 idle=50 rest=0");
+    }
+
+    void aFailedRunIsListedButNotAveraged() {
+        const auto profile = sketched([](Sketch& s) {
+            const RunId good = s.addRun({.accounts = {{.baseline = 100}}});
+            s.span("run", 0, 100, {.run = good, .flags = flag::envelope});
+            s.span("stage", 0, 80, {.run = good});
+            const RunId failed = s.addRun({.complete = false, .accounts = {{}}});
+            s.span("run", 200, 210, {.run = failed, .flags = flag::envelope | flag::unfinished | flag::unmeasured});
+            s.span("stage", 200, 210, {.run = failed});
+        });
+        QCOMPARE(rowOf(profile, "stage").total, 90);
+        QCOMPARE(rowOf(profile, "stage").totalPerRun, 80.0);
+        QCOMPARE(rowOf(profile, "run").count, 1);
+        QCOMPARE(partsOf(profile->summaries[1].accounts.at(0)), "stage=10 rest=-1");
+        QCOMPARE(Slice(profile).scopes().at(0).timedIterations, 1);
+    }
+
+    void findsWarmup_data() {
+        QTest::addColumn<std::vector<Nanos>>("walls");
+        QTest::addColumn<std::size_t>("warmupRuns");
+        const auto row = [](const char* name, const std::vector<Nanos>& walls, std::size_t warmupRuns) {
+            QTest::newRow(name) << walls << warmupRuns;
+        };
+        row("slow first", {900, 100, 104}, 1);
+        row("fast first", {40, 100, 104, 98, 102, 100}, 1);
+        row("two slow", {900, 500, 100, 104, 98, 102, 100, 100}, 2);
+        row("steady", {110, 100, 104, 98, 102, 100}, 0);
+        row("only two runs", {900, 100}, 0);
+        row("late outlier", {100, 900, 104, 98, 102, 100}, 0);
+        row("two kinds of run", {900, 100, 100, 900, 100, 100, 900, 100, 100}, 0);
+    }
+
+    void findsWarmup() {
+        QFETCH(const std::vector<Nanos>, walls);
+        QFETCH(const std::size_t, warmupRuns);
+        QCOMPARE(Slice(runsOf(walls), {.skipWarmup = true}).skippedWarmup().size(), warmupRuns);
+    }
+
+    void chosenRunsAreNeverSkipped() {
+        const auto profile = runsOf({900, 100, 120});
+        QCOMPARE(rowIn(Slice(profile, {.skipWarmup = true}), "run").totalPerRun, 110.0);
+        QCOMPARE(rowIn(Slice(profile, {.runs = RunRange{1, 2}, .skipWarmup = true}), "run").totalPerRun, 500.0);
+        QCOMPARE(rowOf(profile, "stage").medianPerRun, 60.0);
+    }
+
+    void warnsOfThinSampling() {
+        const auto profile = sketched([](Sketch& s) {
+            const RunId run = s.addRun({.iterations = 1000, .timedIterations = 30, .samples = 30});
+            s.sink.tallies({run, Domain::Host, {{.name = s.sink.name("f"), .self = 30}}});
+        });
+        QCOMPARE(warningsOf(profile, "few-samples").size(), 1U);
+        QVERIFY(warningsOf(profile, "few-timed-runs").at(0).message.starts_with("The sampler hit only 30 of 1,000"));
+    }
+
+    void theLargestNodesKeepTheirAncestors() {
+        const auto profile = sketched([](Sketch& s) {
+            s.span("small", 0, 5);
+            s.span("big", 10, 100);
+            s.span("inside", 20, 80);
+        });
+        const CallTree tree{Slice(profile)};
+        const std::vector<NodeId> nodes = tree.largestNodes(2);
+        QCOMPARE(nodes.size(), 2U);
+        QCOMPARE(tree.total(nodes[1]), 60);
+        QCOMPARE(tree.parent(nodes[1]), nodes[0]);
+    }
+
+    void shortensNames() {
+        NameTable names;
+        const auto label = [&names](std::string_view name) { return labelOf(names, names.intern(name)); };
+        QCOMPARE(label("_ZTS5saxpy"), "saxpy");
+        QCOMPARE(label("_ZN2ns6kernelIfLi4EEEvPT_"), "ns::kernel<…>");
+        QCOMPARE(label("void at::(anonymous namespace)::fill<float, (bool)1>(int, float*)"), "at::fill<…>");
+        QCOMPARE(label("RMS_NORM(128,1,1,1)"), "RMS_NORM(128,1,1,1)");
+        QCOMPARE(label("_Znot mangled"), "_Znot mangled");
+    }
+
+    void formatsNumbers() {
+        QCOMPARE(formatDuration(Nanos{999}), "999 ns");
+        QCOMPARE(formatDuration(999'600.0), "1.00 ms");
+        QCOMPARE(formatDuration(3'693'855.0), "3.69 ms");
+        QCOMPARE(formatDurationChange(-98.7e9), "-98.7 s");
+        QCOMPARE(formatDuration(std::optional<Nanos>()), "-");
+        QCOMPARE(formatCount(-1'234'567), "-1,234,567");
+        QCOMPARE(formatMetric({.unit = "B"}, 262'144, true), "≤262 kB");
+    }
+};
+
+RECKON_TEST(AnalysisTest)
+#include "analysis_test.moc"

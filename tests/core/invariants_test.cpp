@@ -1,0 +1,109 @@
+// Seeded properties over random span sets, checked against slow and obvious definitions.
+#include "tests/core/sketch.h"
+#include "tests/support/profiles.h"
+#include "tests/support/registry.h"
+
+#include <rapidcheck.h>
+
+#include <set>
+
+using namespace reckon;
+using namespace reckon::test;
+
+namespace {
+
+constexpr Nanos horizon = 60;
+
+SharedProfile randomProfile() {
+    return sketched([](Sketch& s) {
+        const std::vector<TrackId> tracks{s.thread, s.addTrack(Domain::Host), s.addTrack(Domain::Device)};
+        s.span("a", 0, 1);
+        for (int count = *rc::gen::inRange(0, 30); count > 0; --count) {
+            const Nanos start = *rc::gen::resize(100, rc::gen::inRange<Nanos>(0, horizon));
+            const Nanos end = *rc::gen::resize(100, rc::gen::inRange<Nanos>(start, horizon + 1));
+            s.span(*rc::gen::elementOf(tracks), *rc::gen::element("a", "b", "c"), start, end,
+                   {.kind = *rc::gen::element(SpanKind::Kernel, SpanKind::Copy)});
+        }
+    });
+}
+
+void checkSelfTime(const SpanColumns& spans, std::size_t span) {
+    std::set<Nanos> covered;
+    for (std::size_t child = 0; child < spans.size(); ++child) {
+        if (spans.parent[child] != span)
+            continue;
+        RC_ASSERT(child > span && spans.start[child] >= spans.start[span] && spans.end(child) <= spans.end(span));
+        for (Nanos time = spans.start[child]; time < spans.end(child); ++time)
+            covered.insert(time);
+    }
+    RC_ASSERT(spans.self[span] == spans.duration[span] - std::ssize(covered));
+}
+
+} // namespace
+
+class InvariantsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase() { qputenv("RC_PARAMS", "seed=1 max_success=200"); }
+
+    void selfTimeIsWhatNoChildCovers() {
+        QVERIFY(rc::check([] {
+            const auto profile = randomProfile();
+            for (const Track& track : profile->tracks) {
+                for (std::size_t span = 0; span < track.spans.size(); ++span)
+                    checkSelfTime(track.spans, span);
+            }
+        }));
+    }
+
+    void partsNeverExceedTheWhole() {
+        QVERIFY(rc::check([] {
+            const auto profile = randomProfile();
+            for (const Account& account : profile->summaries.at(0).accounts) {
+                RC_ASSERT(*account.unattributed() >= 0);
+                for (const AccountPart& part : account.parts)
+                    RC_ASSERT(*part.time >= 0);
+            }
+        }));
+    }
+
+    void twoTimeRangesAddUpToTheWhole() {
+        QVERIFY(rc::check([] {
+            const auto profile = randomProfile();
+            const Nanos cut = *rc::gen::resize(100, rc::gen::inRange<Nanos>(0, horizon));
+            const auto selfIn = [&profile](std::optional<TimeRange> range) {
+                Nanos self = 0;
+                for (const Row& row : buildTable(Slice(profile, {.time = range})).rows)
+                    self += *row.self;
+                return self;
+            };
+            RC_ASSERT(selfIn(TimeRange{0, cut}) + selfIn(TimeRange{cut, horizon}) == selfIn(std::nullopt));
+        }));
+    }
+
+    void aCaptureGivesTheSameTree() {
+        QVERIFY(rc::check([] {
+            const auto profile = randomProfile();
+            RC_ASSERT(treeText(throughCapture(*profile)) == treeText(profile));
+        }));
+    }
+
+    void aFittedClockStaysWithinItsBound() {
+        QVERIFY(rc::check([] {
+            const std::int64_t offset = *rc::gen::inRange<std::int64_t>(0, 1'700'000'000'000'000'000);
+            const std::int64_t partsPerMillion = *rc::gen::inRange(-2000, 2000);
+            const auto axisAt = [&](std::int64_t own) { return offset + own + own / 1'000'000 * partsPerMillion; };
+            std::vector<ClockPair> pairs;
+            for (std::int64_t own = 0; own <= 1'000'000'000; own += 100'000'000)
+                pairs.push_back({own, axisAt(own) + *rc::gen::inRange(-500, 501), 500});
+            const ClockMapping mapping = *fitClock(pairs);
+            const std::int64_t own = *rc::gen::inRange<std::int64_t>(0, 1000) * 1'000'000;
+            RC_ASSERT(std::abs(mapping.toAxis(own) - axisAt(own)) <= mapping.errorBound);
+            RC_ASSERT(mapping.errorBound < 2000);
+        }));
+    }
+};
+
+RECKON_TEST(InvariantsTest)
+#include "invariants_test.moc"
