@@ -83,7 +83,8 @@ void checkGroupingField(const Profile& profile, const std::string& field) {
                 return;
         }
     }
-    throw Failure(fmt::format("--group-by: nothing has a field \"{}\"; this input has {}", field, fmt::join(fields, ", ")));
+    throw Failure(
+        fmt::format("--group-by: nothing has a field \"{}\"; this input has {}", field, fmt::join(fields, ", ")));
 }
 
 } // namespace reckon

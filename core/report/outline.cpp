@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace reckon {
 namespace {
@@ -147,7 +148,7 @@ private:
         };
         addLine("measured", account.measured,
                 account.baseline ? fmt::format("reported {}, Δ {}", formatDuration(perRun(account.baseline)),
-                                               formatDurationChange(*perRun(account.delta())))
+                                               formatDurationChange(std::round(*perRun(account.delta()))))
                                  : "");
         Nanos busy = 0;
         for (const AccountPart& part : account.parts) {

@@ -13,13 +13,12 @@ using namespace reckon::test;
 namespace {
 
 // Four frames, of which the first is slow.
-const std::string frames = R"([
-{"ph":"X","name":"frame","pid":1,"tid":1,"ts":0,"dur":900},
-{"ph":"X","name":"draw","pid":1,"tid":1,"ts":0,"dur":800,"args":{"pass":"shadow"}},
-{"ph":"X","name":"frame","pid":1,"tid":1,"ts":1000,"dur":100},
-{"ph":"X","name":"draw","pid":1,"tid":1,"ts":1000,"dur":90,"args":{"pass":"main"}},
-{"ph":"X","name":"frame","pid":1,"tid":1,"ts":2000,"dur":100},
-{"ph":"X","name":"frame","pid":1,"tid":1,"ts":3000,"dur":100}])";
+const std::string frames = R"([{"ph":"X","name":"frame","pid":1,"tid":1,"ts":0,"dur":900},)"
+                           R"({"ph":"X","name":"draw","pid":1,"tid":1,"ts":0,"dur":800,"args":{"pass":"shadow"}},)"
+                           R"({"ph":"X","name":"frame","pid":1,"tid":1,"ts":1000,"dur":100},)"
+                           R"({"ph":"X","name":"draw","pid":1,"tid":1,"ts":1000,"dur":90,"args":{"pass":"main"}},)"
+                           R"({"ph":"X","name":"frame","pid":1,"tid":1,"ts":2000,"dur":100},)"
+                           R"({"ph":"X","name":"frame","pid":1,"tid":1,"ts":3000,"dur":100}])";
 
 QJsonObject reportOf(std::vector<std::string> options, const std::string& input = frames) {
     options.insert(options.begin(), {"report", "-", "--format", "json"});
@@ -50,14 +49,16 @@ class ReportCommandTest : public QObject {
 private slots:
     void helpAndVersion() {
         QVERIFY(runReckon({"--version"}).out.starts_with("reckon 0."));
-        for (const Outcome& help : {runReckon({"--help"}), runReckon({"report", "--help"}), runReckon({"convert", "-h"})})
+        for (const Outcome& help :
+             {runReckon({"--help"}), runReckon({"report", "--help"}), runReckon({"convert", "-h"})})
             QVERIFY(help.status == 0 && has(help.out, "Examples:"));
     }
 
     void jsonHasEveryPromisedKey() {
         const QJsonObject report = reportOf({});
         const auto hasKeys = [](const QJsonValue& object, const QString& keys) {
-            return std::ranges::all_of(keys.split(' '), [&](const QString& key) { return object.toObject().contains(key); });
+            return std::ranges::all_of(keys.split(' '),
+                                       [&](const QString& key) { return object.toObject().contains(key); });
         };
         QCOMPARE(report["schema"].toInt(), 1);
         QCOMPARE(report["span_count"].toInt(), 6);
@@ -68,7 +69,8 @@ private slots:
         QVERIFY(hasKeys(report["tree"][0], "scope domain name parent count total_ns self_ns metrics"));
         QCOMPARE(report["tree"][1]["parent"].toInt(-1), 0);
         QVERIFY(hasKeys(report["runs"][0], "scope label process step start_ns warmup complete accounts"));
-        QVERIFY(hasKeys(report["runs"][0]["accounts"][0], "domain baseline_ns measured_ns delta_ns parts unattributed_ns"));
+        QVERIFY(
+            hasKeys(report["runs"][0]["accounts"][0], "domain baseline_ns measured_ns delta_ns parts unattributed_ns"));
         QVERIFY(report["runs"][0]["accounts"][0]["baseline_ns"].isNull());
     }
 
@@ -96,7 +98,7 @@ private slots:
     void aLargeTreeIsPrunedAndSaysSo() {
         std::string trace = "[";
         for (int i = 0; i < 20'010; ++i)
-            trace += R"({"ph":"X","dur":1,"name":"n)" + std::to_string(i) + R"(","ts":)" + std::to_string(i) + "},";
+            trace += QString(R"({"ph":"X","dur":1,"name":"n%1","ts":%1},)").arg(i).toStdString();
         const QJsonObject pruned = reportOf({}, trace);
         QCOMPARE(pruned["tree"].toArray().size(), 20'000);
         QCOMPARE(pruned["warnings"].toArray().last().toObject()["code"].toString(), "tree-pruned");
@@ -104,7 +106,8 @@ private slots:
     }
 
     void namesStayText() {
-        const std::string trace = R"([{"ph":"X","name":"=cmd|\u001b]0;owned\u0007\u009b2J","ts":0,"dur":1}])";
+        const std::string trace =
+            "[{\"ph\":\"X\",\"name\":\"=cmd|\\u001b]0;owned\\u0007\\u009b2J\",\"ts\":0,\"dur\":1}]";
         for (const char* format : {"text", "csv", "json"}) {
             const std::string out = runReckon({"report", "-", "--format", format}, trace).out;
             QVERIFY(has(out, "=cmd|") && !has(out, "\x1b") && !has(out, "\x07") && !has(out, "\xc2\x9b"));

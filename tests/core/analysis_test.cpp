@@ -95,7 +95,9 @@ private slots:
     void eachMetricFollowsItsRule() {
         constexpr std::uint64_t beyondDouble = (std::uint64_t{1} << 63) + 1;
         const auto profile = sketched([](Sketch& s) {
-            const auto metric = [&s](const char* key, MetricRule rule) { return s.sink.metric({.key = key, .rule = rule}); };
+            const auto metric = [&s](const char* key, MetricRule rule) {
+                return s.sink.metric({.key = key, .rule = rule});
+            };
             for (const long double value : {10, 30}) {
                 const Tally instance{.name = s.sink.name("f"),
                                      .self = 600,
@@ -103,7 +105,8 @@ private slots:
                                                  {value, 1, metric("peak", MetricRule::Maximum)},
                                                  {value, 5, metric("ratio", MetricRule::Ratio)},
                                                  {value, 5, metric("shared", MetricRule::SharedRatio)}}};
-                s.sink.tallies({s.addRun({.iterations = 10, .timedIterations = 4}), Domain::Host, {instance, instance}});
+                s.sink.tallies(
+                    {s.addRun({.iterations = 10, .timedIterations = 4}), Domain::Host, {instance, instance}});
             }
             const Tally exact{.name = s.sink.name("g"), .metrics = {{beyondDouble, 1, metric("sum", MetricRule::Sum)}}};
             s.sink.tallies({0, Domain::Device, {exact}});

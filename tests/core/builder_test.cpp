@@ -136,8 +136,10 @@ private slots:
         const auto profile = sketched([](Sketch& s) {
             const RunId run = s.addRun();
             s.sink.tallies({run, Domain::Host, {{.name = s.sink.name("old"), .total = 5}}});
-            s.sink.tallies({run, Domain::Host,
-                            {{.name = s.sink.name("a"), .self = 10}, {.name = s.sink.name("b"), .parent = 0, .total = 7}}});
+            s.sink.tallies(
+                {run,
+                 Domain::Host,
+                 {{.name = s.sink.name("a"), .self = 10}, {.name = s.sink.name("b"), .parent = 0, .total = 7}}});
         });
         QCOMPARE(treeText(profile), "a 17/10\n  b 7/7\n");
     }

@@ -24,10 +24,19 @@ void drawEverything(Sketch& s) {
     sink.clockPair(clock, {1'000'000, 1'002'000, 3});
     const TrackId queue = s.addTrack(Domain::Device, Nesting::ByLevel, clock);
     sink.editTrack(queue).placementNote = "a guess";
-    const RunId run = s.addRun({.process = s.process, .label = "first", .step = 4, .start = 0, .end = 9000,
-                                .iterations = 3, .timedIterations = 2, .samples = 7, .complete = false,
-                                .warmupReason = "cold", .accounts = {{Domain::Host, AccountBasis::Envelope, 9100, 9000}},
-                                .properties = {{"skew", "1 ms"}}, .repetition = 2});
+    const RunId run = s.addRun({.process = s.process,
+                                .label = "first",
+                                .step = 4,
+                                .start = 0,
+                                .end = 9000,
+                                .iterations = 3,
+                                .timedIterations = 2,
+                                .samples = 7,
+                                .complete = false,
+                                .warmupReason = "cold",
+                                .accounts = {{Domain::Host, AccountBasis::Envelope, 9100, 9000}},
+                                .properties = {{"skew", "1 ms"}},
+                                .repetition = 2});
     s.span("run", 0, 9000, {.run = run, .flags = flag::envelope, .arguments = R"({"n":1})"});
     s.span("launch", 100, 200, {.run = run, .kind = SpanKind::RuntimeCall});
     s.span(queue, "group", 5003, 6000, {.run = run, .kind = SpanKind::Kernel, .flags = flag::estimated, .level = 2});
@@ -37,9 +46,11 @@ void drawEverything(Sketch& s) {
     sink.link({{s.thread, 150}, {queue, 5003}});
     sink.loss({queue, {8001, 8500}, 12});
     const MetricId metric = sink.metric({"rate", "Rate", "GB/s", MetricRule::Ratio, "bytes by time", true, true});
-    sink.tallies({run, Domain::Device,
-                  {{sink.name("root"), noId, noId, flag::unmeasured},
-                   {sink.name("cost"), 0, sink.name("kind"), flag::concurrent, 2, 50, 40, 10, 30, {{1.5, 3, metric, true}}}}});
+    sink.tallies(
+        {run,
+         Domain::Device,
+         {{sink.name("root"), noId, noId, flag::unmeasured},
+          {sink.name("cost"), 0, sink.name("kind"), flag::concurrent, 2, 50, 40, 10, 30, {{1.5, 3, metric, true}}}}});
     sink.warn({"advice", Origin::Source, Concern::Performance, s.scope, run, "cost", "do less", 50});
 }
 
@@ -147,8 +158,8 @@ private slots:
     void skipsWhatALaterVersionAdds() {
         std::vector<std::string> pieces = piecesOfHundredSpans();
         pieces.back() = capture::frameChunk(static_cast<capture::ChunkType>(77), 10, "unknown")
-            + capture::frameChunk(capture::ChunkType::Records, 11, "\x63\x03xyz")
-            + capture::frameChunk(capture::ChunkType::End, 12, {});
+                      + capture::frameChunk(capture::ChunkType::Records, 11, "\x63\x03xyz")
+                      + capture::frameChunk(capture::ChunkType::End, 12, {});
         const auto profile = loadText(joined(pieces));
         QCOMPARE(profile->spanCount(), 100U);
         QVERIFY(profile->warnings.empty());

@@ -31,13 +31,16 @@ private slots:
     }
 
     void aTableDropsColumnsAndThenShortensNames() {
-        const TextTable table{{{"name", false}, {"self"}, {"extra", true, 1}}, {{"日本語 and a very long name", "1 µs", "22"}}};
-        QCOMPARE(table.forTerminal(80), "name                         self  extra\n日本語 and a very long name  1 µs     22\n");
+        const TextTable table{{{"name", false}, {"self"}, {"extra", true, 1}},
+                              {{"日本語 and a very long name", "1 µs", "22"}}};
+        QCOMPARE(table.forTerminal(80),
+                 "name                         self  extra\n日本語 and a very long name  1 µs     22\n");
         QCOMPARE(table.forTerminal(20), "name            self\n日本語 and a …  1 µs\n");
     }
 
     void textWrapsAtSpaces() {
-        QCOMPARE(wrapText("- ", "one two three four fivefivefivefive", 15), "- one two three\n  four\n  fivefivefivef\n  ive\n");
+        QCOMPARE(wrapText("- ", "one two three four fivefivefivefive", 15),
+                 "- one two three\n  four\n  fivefivefivef\n  ive\n");
     }
 };
 
