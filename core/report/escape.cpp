@@ -67,7 +67,9 @@ std::string markdownText(std::string_view text) {
     for (std::size_t i = 0; i < plain.size(); ++i) {
         // An underscore inside a word is no emphasis, and names are full of them.
         const bool insideWord = plain[i] == '_' && i > 0 && isWordAt(i - 1) && isWordAt(i + 1);
-        if (!insideWord && std::string_view("\\`*_[]<>|~&#$@").find(plain[i]) != std::string_view::npos)
+        // GitHub makes links of bare addresses.
+        const bool inAddress = plain.compare(i, 3, "://") == 0 || (i >= 3 && plain.compare(i - 3, 4, "www.") == 0);
+        if (inAddress || (!insideWord && std::string_view("\\`*_[]<>|~&#$@").find(plain[i]) != std::string_view::npos))
             out += '\\';
         out += plain[i];
     }
