@@ -4,6 +4,7 @@
 #include "importers/chrome/event_stream.h"
 #include "importers/chrome/findings.h"
 #include "importers/chrome/flows.h"
+#include "importers/chrome/own_export.h"
 #include "importers/chrome/span_names.h"
 #include "importers/chrome/tracks.h"
 #include "importers/text/decimal.h"
@@ -32,7 +33,8 @@ public:
         , m_tracks(m_sink, m_source)
         , m_names(m_sink)
         , m_flows(m_sink)
-        , m_findings(context, m_source) {}
+        , m_findings(context, m_source)
+        , m_ownExport(m_sink, m_source, m_tracks) {}
 
     void feed(std::string_view text) override { m_stream.feed(text); }
     void finish() override;
@@ -65,6 +67,7 @@ private:
     SpanNames m_names;
     Flows m_flows;
     Findings m_findings;
+    OwnExport m_ownExport;
     NameTable m_counterKeys;
     std::vector<CounterId> m_counters;
     std::string m_key;
@@ -153,6 +156,10 @@ void TraceImporter::complete(const Event& event, Nanos time) {
     if (!duration || *duration < 0) {
         return unreadable(event, event[Field::Duration].empty() ? "a complete event has no \"dur\""
                                                                 : "an event's \"dur\" is not a length in microseconds");
+    }
+    if (m_ownExport.complete(event, time, *duration)) {
+        m_hasSpans = true;
+        return;
     }
     const auto [name, meaning] = m_names.find(event);
     SpanRecord span{name, time, *duration, noId, meaning.kind, 0, 0, event[Field::Arguments]};
@@ -295,6 +302,8 @@ void TraceImporter::metadata(const Event& event) {
         threadOf(event).name = text("name");
     else if (what == "thread_sort_index")
         threadOf(event).sortIndex = parseScaled(text("sort_index"), 0);
+    else
+        m_ownExport.metadata(event);
 }
 
 bool TraceImporter::wantsMember(std::string_view name) const {
@@ -336,6 +345,7 @@ void TraceImporter::finish() {
         }
     }
     m_tracks.finish(dialect == kineto || dialect == unitrace || dialect == rocprof);
+    m_ownExport.finish();
     m_flows.finish();
     m_findings.finish();
 

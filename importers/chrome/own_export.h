@@ -1,0 +1,40 @@
+// Reads back what `reckon report --format chrome` adds to a trace: scopes, domains, runs and tallies.
+#pragma once
+
+#include "importers/chrome/event.h"
+#include "importers/chrome/tracks.h"
+
+#include <map>
+
+namespace reckon::chrome {
+
+class OwnExport {
+public:
+    OwnExport(ProfileSink& sink, SourceId source, Tracks& tracks)
+        : m_sink(sink)
+        , m_source(source)
+        , m_tracks(tracks) {}
+
+    // Takes note of a "reckon_" metadata event, which comes before the events that it concerns.
+    void metadata(const Event& event);
+    // False for a complete event that is not Reckon's.
+    bool complete(const Event& event, Nanos time, Nanos duration);
+    // After Tracks::finish(), whose guesses it corrects.
+    void finish();
+
+private:
+    void defineTrack(const Event& event);
+    void defineRun(std::string_view facts);
+    void addTally(const Event& event, RunId run, std::uint8_t flags);
+
+    ProfileSink& m_sink;
+    SourceId m_source;
+    Tracks& m_tracks;
+    // By their numbers in the file. The lanes of one track are several threads there.
+    std::map<std::string, TrackId, std::less<>> m_trackIds;
+    std::map<std::string, RunId, std::less<>> m_runIds;
+    std::map<TrackId, TrackInfo> m_trackInfos;
+    std::map<std::pair<RunId, Domain>, std::vector<Tally>> m_tallies;
+};
+
+} // namespace reckon::chrome
