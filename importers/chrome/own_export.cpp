@@ -80,7 +80,8 @@ void OwnExport::defineRun(std::string_view facts) {
         run.process = m_tracks.idOf(m_tracks.process(*pid));
     for (const Domain domain : {Domain::Host, Domain::Device}) {
         const std::string prefix(domainName(domain));
-        if (const auto basis = numberOf(facts, prefix + "_basis"); basis && basis <= static_cast<int>(AccountBasis::Tallies)) {
+        if (const auto basis = numberOf(facts, prefix + "_basis");
+            basis && basis <= static_cast<int>(AccountBasis::Tallies)) {
             run.accounts.push_back({domain, static_cast<AccountBasis>(*basis), numberOf(facts, prefix + "_baseline_ns"),
                                     numberOf(facts, prefix + "_measured_ns")});
         }

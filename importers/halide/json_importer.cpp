@@ -12,10 +12,6 @@
 namespace reckon::halide {
 namespace {
 
-std::string placeOf(std::size_t offset) {
-    return "byte " + std::to_string(offset);
-}
-
 // Nothing unless the key holds a number in this range.
 std::optional<std::int64_t> integer(const JsonRecord& record, std::string_view key, std::int64_t least = 0,
                                     std::int64_t most = maxTime) {
@@ -127,16 +123,23 @@ public:
             }
         }
         writer.finish();
-        if (!ran && document.errorOffset) {
-            m_context.nothingToShow(fmt::format("this Halide profile is cut or damaged at {}, before its first Func",
-                                                placeOf(std::min(*document.errorOffset, length))));
-        } else if (!ran) {
-            m_context.nothingToShow("this Halide profile has no pipeline that ran and can be read: compile with the "
-                                    "target feature \"profile\" and call the pipeline before the report is made");
+        if (!ran) {
+            m_context.nothingToShow(
+                !m_firstDamage.empty()
+                    ? m_firstDamage
+                    : "this Halide profile has no pipeline that ran: compile with the target feature "
+                      "\"profile\" and call the pipeline before the report is made");
         }
     }
 
 private:
+    void damaged(std::string_view code, std::size_t offset, const std::string& cause) {
+        const std::string place = "byte " + std::to_string(offset);
+        m_context.damaged(code, place, cause);
+        if (m_firstDamage.empty())
+            m_firstDamage = place + ": " + cause;
+    }
+
     void reportLoss(const JsonDocument& document, std::size_t length) {
         std::string lost = "any pipeline after that is lost";
         if (!document.pipelines.empty() && !document.pipelines.back().closed) {
@@ -146,9 +149,9 @@ private:
                                formatCount(whole, "row"), lost);
         }
         if (*document.errorOffset >= length)
-            m_context.damaged("truncated", placeOf(length), "the JSON ends early: " + lost);
+            damaged("truncated", length, "the Halide JSON ends early: " + lost);
         else
-            m_context.damaged("unreadable-record", placeOf(*document.errorOffset), "the JSON is invalid: " + lost);
+            damaged("unreadable-record", *document.errorOffset, "the Halide JSON is invalid: " + lost);
     }
 
     std::optional<Report> readPipeline(const JsonRecord& pipeline) {
@@ -156,8 +159,8 @@ private:
         const auto total = integer(pipeline, "time_ns");
         if (!pipeline.name || !runs || !total || !pipeline.funcs || pipeline.funcs->empty()) {
             if (pipeline.closed) {
-                m_context.damaged("unreadable-record", placeOf(pipeline.offset),
-                                  "a Halide pipeline lacks a valid name, runs, time_ns or funcs");
+                damaged("unreadable-record", pipeline.offset,
+                        "a Halide pipeline lacks a valid name, runs, time_ns or funcs");
             }
             return std::nullopt;
         }
@@ -188,8 +191,7 @@ private:
         const auto time = integer(func, "time_ns");
         if (!func.closed || !func.name || !time) {
             if (func.closed) {
-                m_context.damaged("unreadable-record", placeOf(func.offset),
-                                  "a Halide Func lacks a valid name or time_ns");
+                damaged("unreadable-record", func.offset, "a Halide Func lacks a valid name or time_ns");
             }
             report.complete = false;
             return {};
@@ -214,6 +216,7 @@ private:
 
     ImportContext& m_context;
     std::string m_text;
+    std::string m_firstDamage;
 };
 
 bool recognizes(std::string_view head) {

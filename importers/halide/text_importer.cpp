@@ -123,6 +123,7 @@ public:
 
     void endFile() override {
         closeReport();
+        countUnsampledRuns();
         bool hasRows = false;
         for (auto& [pipeline, series] : m_seriesOfFile) {
             closeSeries(pipeline, series);
@@ -173,6 +174,7 @@ private:
         std::size_t last = 0;
         bool started = false;
         bool hasRows = false;
+        bool hasTime = false;
         std::size_t superseded = 0;
         std::size_t boundsQueries = 0;
     };
@@ -246,6 +248,7 @@ private:
         Report report = m_open.close();
         Series& series = m_seriesOfFile[report.pipeline];
         series.hasRows = series.hasRows || !report.entries.empty();
+        series.hasTime = series.hasTime || report.total > 0;
         m_damaged = m_damaged || !report.complete;
         if (report.entries.empty() && !report.complete)
             return;
@@ -270,6 +273,15 @@ private:
         m_held.push_back({std::move(report)});
     }
 
+    // Up to 17 a sample bills its whole interval to the run that it hits, so only the mean over all runs is right.
+    void countUnsampledRuns() {
+        for (; m_heldBeforeFile < m_held.size(); ++m_heldBeforeFile) {
+            Report& report = m_held[m_heldBeforeFile].report;
+            if (report.timedRuns == 0 && sumsSamples(report.dialect) && m_seriesOfFile[report.pipeline].hasTime)
+                report.timedRuns = report.runs;
+        }
+    }
+
     void closeSeries(const std::string& pipeline, const Series& series) {
         ProfileSink& sink = m_context.sink();
         const auto note = [&](std::string code, std::size_t reports, std::string_view reason) {
@@ -292,6 +304,7 @@ private:
     ImportContext& m_context;
     TextReport m_open;
     std::deque<Held> m_held;
+    std::size_t m_heldBeforeFile = 0;
     std::vector<Series> m_series;
     std::map<std::string, Series> m_seriesOfFile;
     bool m_damaged = false;

@@ -187,10 +187,10 @@ bool TextReport::takeSection(std::string_view& text) {
     const bool copies = rest.starts_with(title);
     if (!copies && !rest.starts_with("funcs"))
         return false;
-    const std::size_t end = rest.find(']', rest.find("%)"));
-    if (end == std::string_view::npos)
+    const std::size_t percentage = rest.find("%)");
+    if (percentage == std::string_view::npos)
         return false;
-    text = rest.substr(end + 1);
+    text = rest.substr(std::min(rest.find(']', percentage), rest.size() - 1) + 1);
     m_progress.section = copies ? static_cast<std::uint32_t>(m_report.entries.size()) : noId;
     m_progress.sectionKind = title == toHost ? Kind::CopyToHost : Kind::CopyToDevice;
     if (copies)

@@ -161,10 +161,11 @@ private slots:
             Recording r;
             const TrackId track = r.addTrack("queue", Domain::Device, nesting);
             for (int i = 0; i < 400; ++i) {
-                r.sink.span(track, {.name = r.sink.name("k" + std::to_string(random() % 9)),
-                                    .start = static_cast<Nanos>(random() % 2000),
-                                    .duration = static_cast<Nanos>(random() % 90),
-                                    .level = static_cast<std::uint8_t>(nesting == Nesting::ByLevel ? random() % 4 : 0)});
+                r.sink.span(track,
+                            {.name = r.sink.name("k" + std::to_string(random() % 9)),
+                             .start = static_cast<Nanos>(random() % 2000),
+                             .duration = static_cast<Nanos>(random() % 90),
+                             .level = static_cast<std::uint8_t>(nesting == Nesting::ByLevel ? random() % 4 : 0)});
             }
             const auto profile = r.finish();
             const std::string trace = exported(profile, "chrome");
@@ -204,7 +205,8 @@ private slots:
 
     void markdownMirrorsTheTextReport() {
         const std::string markdown = exported(loadData("halide/h22_tonemap.json"), "markdown");
-        for (const char* part : {"\n## tonemap: 4.28 ms", "\n| \u00a0\u00a0├ gradient | 1.13 ms |", "\n- \\[gathers\\] graded"})
+        for (const char* part :
+             {"\n## tonemap: 4.28 ms", "\n| \u00a0\u00a0├ gradient | 1.13 ms |", "\n- \\[gathers\\] graded"})
             QVERIFY2(markdown.find(part) != std::string::npos, part);
     }
 
