@@ -25,7 +25,7 @@ public:
         for (const std::string& input : m_inputs) {
             std::error_code error;
             if (input != "-" && !std::filesystem::exists(std::filesystem::status(input, error)))
-                throw Failure(Error{input, {}, "cannot open: " + error.message()});
+                throw Failure(Error{input, {}, "cannot be opened: " + error.message()});
         }
         execGui(arguments);
     }

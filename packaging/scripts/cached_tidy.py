@@ -15,6 +15,8 @@ from functools import cache
 from pathlib import Path
 
 TIDY = "clang-tidy-19"
+# The build's flags are GCC's, and libstdc++ 12 uses a deprecated function of its own in stable_sort.
+CLANG_FLAGS = ["-Wno-unknown-warning-option", "-Wno-deprecated-declarations"]
 TOP = Path(__file__).resolve().parents[2]
 JOBS = len(os.sched_getaffinity(0))
 
@@ -59,7 +61,7 @@ def fingerprint(build: Path, unit: Unit, tool: str) -> str:
 def check(build: Path, unit: Unit, stamp: Path) -> bool:
     if stamp.exists():
         return True
-    command = [TIDY, "--quiet", f"-p={build}", "--extra-arg=-Wno-unknown-warning-option", str(unit.source)]
+    command = [TIDY, "--quiet", f"-p={build}", *(f"--extra-arg={flag}" for flag in CLANG_FLAGS), str(unit.source)]
     done = subprocess.run(command, check=False, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if done.returncode == 0:
         stamp.touch()

@@ -144,8 +144,8 @@ private slots:
         QTest::newRow("command") << "reprot" << "neither a command nor a file";
         QTest::newRow("option") << "report - --colour" << "--colour";
         QTest::newRow("no input") << "report" << "no INPUT";
-        QTest::newRow("missing file") << "report absent.json" << "absent.json: cannot open";
-        QTest::newRow("missing file to view") << "absent.json" << "absent.json: cannot open";
+        QTest::newRow("missing file") << "report absent.json" << "absent.json: cannot be opened";
+        QTest::newRow("missing file to view") << "absent.json" << "absent.json: cannot be opened";
         QTest::newRow("format") << "report - --format xml" << "\"xml\" is not one of";
         QTest::newRow("extension") << "report - -o out.xlsx" << "names no format";
         QTest::newRow("runs") << "report - --runs 3..1" << "not a range";
