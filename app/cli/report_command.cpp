@@ -35,6 +35,8 @@ public:
             [&](std::ostream& out) { format.write(slice, {m_selection.table, m_fullTree, m_output.width()}, out); });
         if (!format.forPeople)
             printDataWarnings(*profile);
+        // The process ends next, and freeing a long log's millions of tallies would only delay that.
+        [[maybe_unused]] static const auto* const volatile kept = new SharedProfile(profile);
         return exit_status::success;
     }
 

@@ -257,13 +257,15 @@ private:
 
     Row finishRow(RowSums sums) const {
         fillDistribution(sums);
-        std::vector<RunShare> shares = std::exchange(sums.row.byRun, {});
-        std::ranges::stable_sort(shares, {}, &RunShare::run);
-        for (const RunShare& share : shares)
-            sums.addShare(share);
+        if (!std::ranges::is_sorted(sums.row.byRun, {}, &RunShare::run)) {
+            std::vector<RunShare> shares = std::exchange(sums.row.byRun, {});
+            std::ranges::stable_sort(shares, {}, &RunShare::run);
+            for (const RunShare& share : shares)
+                sums.addShare(share);
+        }
         const RunCounts::Counts& counts = m_counts.of(sums.row.scope, sums.row.domain);
         // A name that occurs only outside the runs has no time per run.
-        if (!shares.empty())
+        if (!sums.row.byRun.empty())
             fillPerRun(sums.row, counts);
         sums.row.metrics = sums.metrics.results(m_profile, counts.tallyIterations);
         return std::move(sums.row);

@@ -343,7 +343,9 @@ void ProfileBuilder::tallies(TallySnapshot snapshot) {
     };
     deriveTallyTimes(snapshot.tallies);
     snapshot.tallies.shrink_to_fit();
-    std::vector<Tally>& stored = m_state->snapshots[{snapshot.run, snapshot.domain}];
+    // Runs mostly arrive in order, which the hint makes cheap.
+    auto& snapshots = m_state->snapshots;
+    std::vector<Tally>& stored = snapshots.try_emplace(snapshots.end(), {snapshot.run, snapshot.domain})->second;
     m_state->usedBytes -= bytesOf(stored);
     stored = std::move(snapshot.tallies);
     m_state->charge(catalog(), bytesOf(stored));
@@ -373,6 +375,7 @@ Profile ProfileBuilder::finish() {
     state.finishLinks();
     for (SourceId source = 0; source < profile.sources.size(); ++source)
         state.warnOfRepairs(source);
+    profile.snapshots.reserve(state.snapshots.size());
     for (auto& [key, tallies] : state.snapshots)
         profile.snapshots.push_back({key.first, key.second, std::move(tallies)});
 
