@@ -175,7 +175,11 @@ void BlockReader::closeBlock() {
 }
 
 void BlockReader::addRow(const RowText& row, const Line& line) {
-    const std::uint32_t name = intern(row.name);
+    // Block after block lists the same names, so the one that came next before is tried first.
+    const std::uint32_t previous = m_rows.empty() ? 0 : m_rows.back().name;
+    const bool expected = previous < m_followers.size() && m_spellings[m_followers[previous]] == row.name;
+    const std::uint32_t name = expected ? m_followers[previous] : intern(row.name);
+    m_followers[previous] = m_rows.empty() ? m_followers[previous] : name;
     // A block has each name once, so a second one means that a title was lost.
     if (!m_open || m_lastBlock[name] == m_serial)
         openBlock(line);
@@ -192,6 +196,7 @@ std::uint32_t BlockReader::intern(std::string_view spelling) {
     const RowName& parsed = m_names.emplace_back(parseRowName(spelling));
     m_context.sink().reserveMemory(4 * spelling.size() + parsed.members.size() * sizeof(Operation));
     m_lastBlock.push_back(0);
+    m_followers.push_back(name);
     m_nameBySpelling.emplace(m_spellings.emplace_back(spelling), name);
     return name;
 }

@@ -47,6 +47,8 @@ private:
     std::unordered_map<std::string_view, std::uint32_t> m_nameBySpelling;
     // By name: the serial number of the last block that had it.
     std::vector<std::uint64_t> m_lastBlock;
+    // By name: the name that last came after it.
+    std::vector<std::uint32_t> m_followers;
     std::uint64_t m_serial = 0;
 
     bool m_open = false;

@@ -61,10 +61,11 @@ public:
     }
 
     void finish() override {
+        for (TimingLog& log : m_logs)
+            borrowListings(log);
         for (TimingLog& log : m_logs) {
             if (log.blocks.empty())
                 continue;
-            borrowListings(log);
             classifyBlocks(log, m_blocks.names());
             writeLog(m_context.sink(), log, m_blocks.names(), m_listings);
         }

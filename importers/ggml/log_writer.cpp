@@ -54,12 +54,12 @@ public:
         describeSource();
         warnOfMeaning();
         warnOfLaunches();
-        for (std::size_t index = 0; index < m_log.blocks.size(); ++index) {
-            Block& block = m_log.blocks[index];
-            const RunId run = addRun(block, index + 1);
+        // Blocks go as they are written, so that their memory serves for the tallies.
+        for (std::size_t number = 1; !m_log.blocks.empty(); ++number, m_log.blocks.pop_front()) {
+            Block& block = m_log.blocks.front();
+            const RunId run = addRun(block, number);
             addTallies(block, run);
             addReconstruction(block, run);
-            block.rows = std::vector<BlockRow>();
         }
         if (!m_concurrentLaunches.empty())
             warn("untimed-last-group", Concern::Data,
@@ -158,23 +158,13 @@ private:
 
     void warnOfLaunches() {
         const std::deque<Block>& blocks = m_log.blocks;
-        const auto sameRow = [](const BlockRow& a, const BlockRow& b) {
-            return a.name == b.name && a.total == b.total;
-        };
-        const auto copy = std::find_if(blocks.begin() + 1, blocks.end(), [&](const Block& block) {
-            return block.rows.size() > 2 && std::ranges::equal(block.rows, blocks.front().rows, sameRow);
-        });
-        if (copy != blocks.end())
-            warn("duplicate-input", Concern::Data,
-                 "line " + std::to_string(copy->line) + ": this block repeats the first one digit for digit; if it "
-                     + "is a copy, totals count it twice");
-
         const auto nextLaunch = [&blocks](auto from) {
             return std::find_if(from, blocks.end(),
                                 [from](const Block& block) { return block.launch != from->launch; });
         };
         const auto second = nextLaunch(blocks.begin());
-        if (second == blocks.end())
+        m_hasLaunches = second != blocks.end();
+        if (!m_hasLaunches)
             return;
         const auto number = [&blocks](auto block) { return std::to_string(block - blocks.begin()); };
         warn("several-launches", Concern::Note,
@@ -190,8 +180,8 @@ private:
         std::string name = block.device;
         if (name.empty())
             name = m_log.devices.size() == 1 ? m_log.devices.front() : "Vulkan device";
-        if (m_log.blocks.front().launch != m_log.blocks.back().launch)
-            name += ", launch " + std::to_string(block.launch - m_log.blocks.front().launch + 1);
+        if (m_hasLaunches)
+            name += ", launch " + std::to_string(block.launch + 1);
         lane.process = m_sink.addProcess({.source = m_log.source, .name = name});
         return lane;
     }
@@ -336,6 +326,7 @@ private:
     std::size_t m_drawnSteps = 0;
     // In rising order.
     std::vector<std::uint32_t> m_concurrentLaunches;
+    bool m_hasLaunches = false;
     bool m_hasRates = false;
     bool m_hasFusions = false;
     std::map<std::pair<std::uint32_t, std::string>, Lane> m_lanes;

@@ -17,10 +17,14 @@ using Status = RowText::Status;
 class Words {
 public:
     explicit Words(std::string_view text)
-        : m_rest(text) {}
+        : m_rest(trimLeft(text)) {}
 
-    std::string_view next() { return m_last = takeWord(m_rest); }
-    std::string_view rest() const { return trimLeft(m_rest); }
+    std::string_view next() {
+        m_last = takeWhile(m_rest, [](char c) { return static_cast<unsigned char>(c) > ' '; });
+        takeWhile(m_rest, [](char c) { return static_cast<unsigned char>(c) <= ' '; });
+        return m_last;
+    }
+    std::string_view rest() const { return m_rest; }
     Status failure() const { return rest().empty() && m_last.empty() ? Status::Unfinished : Status::Broken; }
 
 private:
@@ -32,6 +36,10 @@ bool isNumber(std::string_view word) {
     return !word.empty() && isDigit(word[0]) && parseDouble(word);
 }
 
+bool isMicroseconds(std::string_view unit) {
+    return unit == "us" || unitShift(unit) == 3;
+}
+
 Status parseTimes(Words& words, RowText& row) {
     const auto count = parseInteger(words.next());
     if (!count || *count < 0 || words.next() != "x")
@@ -40,7 +48,7 @@ Status parseTimes(Words& words, RowText& row) {
     const std::string_view mean = words.next();
     const std::string_view unit = words.next();
     row.saysMilliseconds = unit == "ms";
-    if (unitShift(unit) != 3 && !row.saysMilliseconds)
+    if (!isMicroseconds(unit) && !row.saysMilliseconds)
         return words.failure();
 
     std::string_view time = mean;
@@ -49,11 +57,11 @@ Status parseTimes(Words& words, RowText& row) {
         if (words.next() != "=")
             return Status::Broken;
         time = words.next();
-        if (unitShift(words.next()) != 3)
+        if (!isMicroseconds(words.next()))
             return words.failure();
     }
     const auto nanos = parseScaled(time, 3);
-    const auto meanNanos = row.hasTotal ? parseScaled(mean, 3) : nanos;
+    const auto meanNanos = mean == time ? nanos : parseScaled(mean, 3);
     if (!nanos || !meanNanos || *nanos < 0 || *meanNanos < 0)
         return isNumber(time) && isNumber(mean) ? Status::Absurd : Status::Broken;
     row.total = *nanos;

@@ -1,6 +1,5 @@
 #include "importers/ggml/sync_listing.h"
 
-#include "importers/text/decimal.h"
 #include "importers/text/scan.h"
 
 #include <algorithm>
@@ -166,9 +165,12 @@ private:
 
 std::optional<std::int64_t> nodeIndex(std::string_view line) {
     const std::string_view digits = takeWhile(line, isDigit);
-    if (digits.empty() || !consume(line, " ") || leadingOp(line).empty())
+    if (digits.empty() || digits.size() > 9 || !consume(line, " ") || leadingOp(line).empty())
         return std::nullopt;
-    return parseInteger(digits);
+    std::int64_t index = 0;
+    for (const char digit : digits)
+        index = index * 10 + (digit - '0');
+    return index;
 }
 
 std::vector<Step> matchListing(std::string_view listing, const Block& block, const RowNames& names, bool concurrent) {

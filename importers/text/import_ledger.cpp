@@ -3,6 +3,7 @@
 #include "importers/text/scan.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace reckon {
 
@@ -11,6 +12,19 @@ namespace {
 constexpr std::size_t placesShown = 3;
 // Causes that quote the input could otherwise make a warning of every line.
 constexpr std::size_t mostCauses = 50;
+
+// Where the first half of `text` occurs again, or 0. Unlike std::string_view::find, memmem takes linear time.
+std::size_t secondStart(std::string_view text) {
+    const void* found = memmem(text.data() + 1, text.size() - 1, text.data(), text.size() / 2);
+    return found == nullptr ? 0 : static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
+}
+
+// As after `cat log log`. Shorter stretches may well repeat by themselves.
+bool isRepeated(std::string_view text) {
+    constexpr std::size_t shortest = 200;
+    const std::size_t period = text.size() < 2 * shortest ? 0 : secondStart(text);
+    return period >= shortest && period <= text.size() / 2 && text.starts_with(text.substr(period));
+}
 
 } // namespace
 
@@ -47,7 +61,9 @@ bool ImportLedger::beginFile(const std::string& path, std::string_view head, boo
     }
     m_files.push_back({.path = path});
     m_documentHeads.clear();
-    if (!isNew)
+    if (!hasMore && isRepeated(head))
+        doubt("duplicate-input", "holds the same text several times over, so totals may count each record as often");
+    else if (!isNew)
         doubt("duplicate-input", "starts exactly as " + m_files[known->second].path
                                      + " does; if one is a copy of the other, totals count its records twice");
     return true;

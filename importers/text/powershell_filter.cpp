@@ -121,7 +121,7 @@ void PowerShellFilter::learnBreaks() {
         return widest <= console && widest + slack >= console;
     };
     m_limit = widest;
-    if (m_sawRecord && (near(80, 1) || near(120, 1)) && full > 4 * nearlyFull + 1) {
+    if (m_sawRecord && (near(80, 1) || near(120, 1)) && full > nearlyFull + 1 && blankBreaks * 2 < full) {
         m_breaks = Breaks::Anywhere;
     } else if (m_sawRecord && blankBreaks > 0 && 2 * blankBreaks >= nearlyFull) {
         m_breaks = Breaks::KeepBlank;
@@ -163,7 +163,8 @@ bool PowerShellFilter::joinToOpen(const Held& next) {
     if (m_breaks == Breaks::Anywhere) {
         if (width == m_limit && m_firstGuess == 0)
             m_firstGuess = m_open->number;
-        return width == m_limit && !startsAlike(text, next.text, 4) && !next.text.starts_with("   ");
+        return width == m_limit && !startsAlike(text, next.text, 4) && !next.text.starts_with("   ") &&
+               !next.text.starts_with("--");
     }
     if (!mayBePiece(next.text) || startsAlike(text, next.text, sureStart) || !wouldOverflow(width, next.text, m_limit))
         return false;
@@ -179,7 +180,8 @@ bool PowerShellFilter::guessJoin(const Held& next) {
     std::string& text = m_open->text;
     if (m_firstGuess == 0)
         m_firstGuess = m_open->number;
-    if (text.ends_with(';') || startsAlike(text, next.text, 2))
+    const bool ended = text.ends_with(';') && !next.text.starts_with('(');
+    if (ended || next.text.starts_with("--") || startsAlike(text, next.text, 2))
         return false;
     // A word that is wider than the console is cut where the line is full.
     const std::size_t lastBlank = text.rfind(' ');

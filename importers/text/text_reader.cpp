@@ -107,7 +107,9 @@ private:
 
     void startLine(RawLine line, std::uint64_t number) {
         m_number = number;
-        if (trimLeft(line.text).starts_with(noBreakSpace))
+        // No-break spaces in a document's strings are its own, unless they also stand for its indentation.
+        const std::string_view start = trimLeft(line.text.substr(line.text.starts_with('{') ? 1 : 0));
+        if (start.starts_with(noBreakSpace))
             line.text = m_repair.withPlainSpaces(line.text);
         UnprefixedLine part = m_prefixes.strip(line.text);
         m_sawText = m_sawText || part.text.size() != line.text.size();

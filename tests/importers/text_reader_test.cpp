@@ -271,6 +271,8 @@ private slots:
         const Seen twice = readFiles({"a\n", gzipped("a\n"), "b\n"});
         QCOMPARE(twice.lines, "a|b|"s);
         QCOMPARE(twice.warnings, "duplicate-input "s);
+        QCOMPARE(read(repeated(repeated("a\n", 200) + "b\n", 2)).warnings, "duplicate-input "s);
+        QCOMPARE(read(repeated("a\n", 400)).warnings, ""s);
     }
 
     void explainsFilesWithNothingToShow() {
