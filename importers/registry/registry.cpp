@@ -3,6 +3,8 @@
 #include "importers/chrome/chrome_format.h"
 #include "importers/ggml/ggml_format.h"
 #include "importers/halide/halide.h"
+#include "importers/simpler/simpler.h"
+#include "importers/taichi/taichi.h"
 #include "importers/unified_runtime/unified_runtime_formats.h"
 
 namespace reckon {
@@ -13,6 +15,9 @@ std::span<const Format> allFormats() {
         // clang-format off
         halideJsonFormat(),
         halideTextFormat(),
+        simplerFormat,
+        taichiLogFormat,
+        taichiTimelineFormat,
         ur::logFormat(),
         ur::jsonFormat(),
         chrome::format(),

@@ -163,8 +163,8 @@ bool PowerShellFilter::joinToOpen(const Held& next) {
     if (m_breaks == Breaks::Anywhere) {
         if (width == m_limit && m_firstGuess == 0)
             m_firstGuess = m_open->number;
-        return width == m_limit && !startsAlike(text, next.text, 4) && !next.text.starts_with("   ") &&
-               !next.text.starts_with("--");
+        return width == m_limit && !startsAlike(text, next.text, 4) && !next.text.starts_with("   ")
+            && !next.text.starts_with("--");
     }
     if (!mayBePiece(next.text) || startsAlike(text, next.text, sureStart) || !wouldOverflow(width, next.text, m_limit))
         return false;
