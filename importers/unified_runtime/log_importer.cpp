@@ -216,6 +216,8 @@ void CallLogImporter::syclTraceResult(std::string_view result, const Line& line)
     if (!line.terminated && result != "SUCCESS")
         return m_context.damaged("truncated", line.place(), "a Unified Runtime call is cut short");
     const std::string name = m_openCalls.close(arguments);
+    if (arguments.empty() && name != "urLoaderTearDown")
+        m_context.damaged("truncated", line.place(), "a Unified Runtime call is counted, but lacks its arguments");
     m_hasCalls = true;
     session(Dialect::SyclTrace, name).add({.name = name, .arguments = {arguments}, .result = result});
 }
