@@ -8,6 +8,8 @@
 #endif
 #include <simdjson.h>
 
+#include <algorithm>
+
 namespace reckon::chrome {
 namespace {
 
@@ -68,7 +70,8 @@ bool readValue(json::value& value, Field field, Event& event, bool hasBackslashe
         if (token == "null")
             return true;
         event.set(field, token);
-        return field != Field::Arguments;
+        // simdjson lets a bare word run on into a string.
+        return field != Field::Arguments && std::ranges::find(token, '"') == token.end();
     }
     // Arguments stay JSON, even where they are one string.
     const auto valid = JsonScanner(token).value(event.scratch(field));

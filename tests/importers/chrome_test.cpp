@@ -24,6 +24,7 @@ private slots:
     void decodesNames();
     void resumesAfterAnEventTornAnywhere();
     void dropsOnlyTheEventThatIsCut();
+    void doesNotTakeDamageForAnId();
     void losesLittleToRandomDamage();
     void reportsEventsWithUnusableTimes();
     void refusesWhatIsBeyondALimit();
@@ -202,6 +203,12 @@ void ChromeTest::dropsOnlyTheEventThatIsCut() {
         QCOMPARE(warningsOf(profile, "truncated").size(), 1U);
     }
     QCOMPARE(warningsOf(loadText("{\"traceEvents\":[" + manySpans(3)), "truncated").size(), 1U);
+}
+
+void ChromeTest::doesNotTakeDamageForAnId() {
+    const auto profile = loadText("[" + manySpans(2) + span("odd", 0, 1, R"(,"tid":1"x")") + "," + manySpans(2) + "]");
+    QCOMPARE(profile->tracks.size(), 1U);
+    QCOMPARE(warningsOf(profile, "unreadable-record").size(), 1U);
 }
 
 void ChromeTest::losesLittleToRandomDamage() {
