@@ -13,10 +13,9 @@ std::string launch(std::size_t index) {
     const std::string kernel = "0x32db70" + std::to_string(10 + index % 40);
     const std::string event = "0x330fb4" + std::to_string(10 + index % 64);
     const auto stamp = [&](const std::string& which, std::size_t time) {
-        return call("urEventGetProfilingInfo",
-                    ".hEvent = " + event + ", .propName = UR_PROFILING_INFO_COMMAND_" + which
-                        + ", .propSize = 8, .pPropValue = 0x7ffff8cb54c8 (" + std::to_string(time)
-                        + "), .pPropSizeRet = nullptr");
+        return call("urEventGetProfilingInfo", ".hEvent = " + event + ", .propName = UR_PROFILING_INFO_COMMAND_" + which
+                                                   + ", .propSize = 8, .pPropValue = 0x7ffff8cb54c8 ("
+                                                   + std::to_string(time) + "), .pPropSizeRet = nullptr");
     };
     return call("urDeviceGetGlobalTimestamps",
                 ".hDevice = 0x315797a0, .pDeviceTimestamp = nullptr, .pHostTimestamp = 0x7ffff8cb4028 ("

@@ -1,0 +1,1 @@
+reckon_layer(simpler . PUBLIC reckon_text)

@@ -1,0 +1,103 @@
+// [CHIP_TIMING] events, and the host runs and device rounds that they are paired into.
+#pragma once
+
+#include "core/model/ids.h"
+
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace reckon::simpler {
+
+struct Edge {
+    Nanos time = 0;
+    // The run number on the host, the thread on the device.
+    std::int64_t owner = 0;
+    NameId name = noId;
+    bool begins = false;
+};
+
+// A baseline line.
+struct Wall {
+    std::int64_t run = 0;
+    Nanos length = 0;
+    Domain domain = Domain::Host;
+};
+
+// One thread's orch_cost or sched_cost. Its own ticks fit no event, so its place in the file says whose it is.
+struct Cost {
+    NameId name = noId;
+    Nanos length = 0;
+    // The time of the device event before it or, in a file that has had none, of the host event.
+    Nanos after = 0;
+    Domain afterDomain = Domain::Device;
+};
+
+// Either edge may be missing from the log.
+struct Stage {
+    NameId name = noId;
+    std::uint32_t depth = 0;
+    std::optional<Nanos> begin;
+    std::optional<Nanos> end;
+
+    std::optional<Nanos> length() const { return begin && end ? std::optional(*end - *begin) : std::nullopt; }
+};
+
+struct HostRun {
+    std::int64_t number = 0;
+    Stage envelope;
+    std::vector<Stage> stages;
+    // From its first event to its last; nothing if only its baselines are left.
+    std::optional<TimeRange> extent;
+    std::optional<Nanos> hostWall;
+    std::optional<Nanos> deviceWall;
+    // Of the file's processes, which the log does not name.
+    std::uint32_t process = 0;
+
+    const Stage* findStage(NameId name) const;
+};
+
+struct HostRuns {
+    // Ordered by start.
+    std::vector<HostRun> runs;
+    std::uint32_t processes = 0;
+    // Run numbers repeat and runs overlap in time: several processes wrote the file at once.
+    bool mixed = false;
+};
+
+HostRuns pairHostEvents(std::vector<Edge> edges, std::vector<Wall> walls, NameId envelope);
+
+// One launch of the device's threads, each name merged over all of them.
+struct Round {
+    Stage envelope;
+    std::vector<Stage> stages;
+    std::vector<Cost> costs;
+    TimeRange extent;
+    std::uint32_t file = 0;
+    // Written by the simulator, whose device clock is the host's.
+    bool simulated = false;
+};
+
+// `edges` must be ordered by time. So are the rounds.
+std::vector<Round> splitRounds(std::span<const Edge> edges, NameId envelope);
+
+// For simulators that shared a log, whose threads cannot be told apart: finds for each run the begin and the end
+// that lie exactly its device_wall apart. The result is parallel to `runs`.
+std::vector<std::optional<Round>> recoverRounds(std::span<const Edge> edges, std::span<const HostRun> runs,
+                                                NameId envelope);
+
+// Gives each cost line to the round that was running at its place in the file. `rounds` must be ordered by time.
+void assignCosts(std::span<const Cost> costs, std::span<Round> rounds);
+
+// A host run as the matching of rounds sees it.
+struct Launch {
+    std::optional<Nanos> deviceWall;
+    // False for a run that failed before it reached the device.
+    bool reachedDevice = true;
+    std::uint32_t round = noId;
+};
+
+// Fills in the rounds that are not known yet: by length, and by order where lengths do not tell.
+void matchRounds(std::span<Launch> launches, std::span<const Round> rounds);
+
+} // namespace reckon::simpler

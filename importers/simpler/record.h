@@ -1,0 +1,64 @@
+// What simpler's dialects share: a record cut out of its line, its fields, and the ways to report on them.
+#pragma once
+
+#include "importers/text/importer.h"
+#include "importers/text/scan.h"
+
+namespace reckon::simpler {
+
+struct Record {
+    // What follows the tag.
+    std::string_view text;
+    const Line& line;
+    // The file ends here without a newline, so the last field may have lost characters.
+    bool mayBeCut = false;
+};
+
+struct Field {
+    std::string_view key;
+    std::string_view value;
+    // False for a word without "=", which is all key.
+    bool hasValue = false;
+};
+
+// Removes and returns the next blank-separated key=value; its key is empty at the end.
+constexpr Field takeField(std::string_view& text) {
+    text = trimLeft(text);
+    Field field;
+    field.key = takeWhile(text, [](char c) { return c != '=' && !isBlank(c); });
+    field.hasValue = consume(text, "=");
+    if (field.hasValue)
+        field.value = takeWhile(text, [](char c) { return !isBlank(c); });
+    return field;
+}
+
+// The current file's source, with `dialect` added to those that it is known to hold.
+SourceId sourceWithDialect(ImportContext& context, std::string_view dialect);
+
+// Programs are paired across a comparison by the order in which they first ran: their hashes change with the code.
+ScopeId programScope(ProfileSink& sink, std::string_view name, std::size_t ordinal);
+
+// The root's first name, under which all its later names are compared.
+inline constexpr std::string_view firstRootName = "run_prepared";
+
+// Where device work that only has a length is drawn: in the middle of the host span that waited for it.
+Nanos placeUnder(TimeRange host, Nanos length);
+inline constexpr std::string_view placementNote =
+    "Lengths are measured, but the device's clock is not tied to the host's: each run is centred under runner_run.";
+
+// Counts the runs that have one problem, so that a log with thousands of them still gets one warning.
+class AffectedRuns {
+public:
+    void add(const Catalog& catalog, RunId run);
+    // Warns with "In run 1, run 4, run 5 and 7 more, `problem`", if any run was added.
+    void warn(ProfileSink& sink, std::string_view code, std::string_view problem, std::string_view target = {}) const;
+
+private:
+    std::string m_labels;
+    std::int64_t m_count = 0;
+    RunId m_first = noId;
+    RunId m_last = noId;
+    ScopeId m_scope = noId;
+};
+
+} // namespace reckon::simpler

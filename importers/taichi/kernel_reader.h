@@ -1,0 +1,50 @@
+// Reads the kernel profiler's tables in all their layouts since 2020, with or without their frames.
+#pragma once
+
+#include "importers/taichi/kernel_table.h"
+#include "importers/text/importer.h"
+
+#include <utility>
+
+namespace reckon::taichi {
+
+class KernelReader {
+public:
+    explicit KernelReader(ImportContext& context)
+        : m_context(context) {}
+
+    // `text` is the line without its indent, and not empty. These return whether the line was theirs.
+    bool bracketed(std::string_view text, const Line& line);
+    bool titleOrFooter(std::string_view text, const Line& line);
+    // The records start again: the program was initialised anew, or the file has ended.
+    void restart();
+
+    // Since the last call: whether a table had rows, and whether there was one at all.
+    struct Findings {
+        bool rows = false;
+        bool table = false;
+    };
+    Findings takeFindings() { return std::exchange(m_findings, {}); }
+
+private:
+    bool header(std::string_view cells, const Line& line);
+    bool countRow(std::string_view cells, std::string_view name, const Line& line);
+    bool flatRow(std::string_view text, const Line& line);
+    bool traceRow(std::string_view cells, std::string_view name, const Line& line);
+    void footer(std::string_view text, const Line& line);
+    void beginRow(bool isTrace, const Line& line);
+    void reject(const Line& line, bool cut);
+    void closeTable();
+
+    ImportContext& m_context;
+    KernelTable m_table;
+    KernelSnapshots m_snapshots;
+    Findings m_findings;
+    bool m_open = false;
+    // A table that has a column header also has a footer.
+    bool m_footerDue = false;
+    std::int64_t m_rows = 0;
+    std::uint64_t m_lastLine = 0;
+};
+
+} // namespace reckon::taichi

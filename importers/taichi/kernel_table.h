@@ -1,0 +1,64 @@
+// One print of the kernel profiler. Each repeats everything since the last clear, which leaves no mark.
+#pragma once
+
+#include "importers/taichi/printed_time.h"
+#include "importers/taichi/trace_columns.h"
+
+namespace reckon::taichi {
+
+struct TaskTotal {
+    NameId name = noId;
+    std::int64_t count = 0;
+    PrintedTime total;
+    Nanos min = 0;
+    Nanos max = 0;
+    // In a trace: the cells of its latest launch.
+    std::uint32_t cells = noId;
+};
+
+struct TaskLaunch {
+    Nanos duration = 0;
+    NameId name = noId;
+    // An index into the table's cells, or noId.
+    std::uint32_t cells = noId;
+};
+
+struct KernelTable {
+    bool isTrace = false;
+    // From the title.
+    std::string device;
+    std::string toolkit;
+    std::vector<TaskTotal> tasks;
+    std::unordered_map<NameId, std::size_t> taskOfName;
+    // Only a trace has these three.
+    std::vector<TaskLaunch> launches;
+    TraceColumns columns;
+    std::vector<std::string> cells;
+    std::optional<Nanos> footerTotal;
+    // No row is known to be missing.
+    bool whole = true;
+
+    TaskTotal& addTask(const TaskTotal& task);
+    // Returns the bytes that it took.
+    std::size_t addLaunch(NameId name, PrintedTime duration, std::string_view launchCells);
+};
+
+// Keeps the latest table of each stretch between two clears, and sends it as a run.
+class KernelSnapshots {
+public:
+    void add(ProfileSink& sink, SourceId source, KernelTable table);
+    // The next table cannot continue the last one.
+    void flush(ProfileSink& sink);
+
+private:
+    void sendTrace(ProfileSink& sink, RunId run);
+
+    std::optional<KernelTable> m_latest;
+    SourceId m_source = noId;
+    std::int64_t m_runs = 0;
+    ProcessId m_process = noId;
+    TrackId m_track = noId;
+    Nanos m_cursor = 0;
+};
+
+} // namespace reckon::taichi
