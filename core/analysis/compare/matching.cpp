@@ -26,6 +26,7 @@ public:
         pairOn(std::nullopt);
         for (std::size_t level = 1; level < m_levels; ++level)
             pairOn(level);
+        pairCutNames();
         for (const Side side : bothSides) {
             for (const std::size_t index : m_open[side])
                 m_matches.emplace_back().members[side] = {index};
@@ -41,14 +42,44 @@ private:
         return candidate.identities[std::min(*level, candidate.identities.size() - 1)];
     }
 
+    // A last key that ends in "…" is the start of a name that its source cut, and stands for all that start so.
+    void pairCutNames() {
+        constexpr std::string_view cutMark = "…";
+        constexpr std::size_t shortestStem = 6;
+        std::vector<std::string_view> stems;
+        for (const Side side : bothSides) {
+            for (const std::size_t index : m_open[side]) {
+                const std::string_view key = keyOf(side, index, m_levels);
+                if (key.ends_with(cutMark) && key.size() >= shortestStem + cutMark.size())
+                    stems.push_back(key.substr(0, key.size() - cutMark.size()));
+            }
+        }
+        std::ranges::sort(stems);
+        std::vector<std::string_view> shortest;
+        for (const std::string_view stem : stems) {
+            if (shortest.empty() || !stem.starts_with(shortest.back()))
+                shortest.push_back(stem);
+        }
+        pairBy(true, [&](Side side, std::size_t index) {
+            const std::string_view key = keyOf(side, index, m_levels);
+            const auto after = std::ranges::upper_bound(shortest, key);
+            return after != shortest.begin() && key.starts_with(after[-1]) ? after[-1] : key;
+        });
+    }
+
     void pairOn(std::optional<std::size_t> level) {
+        pairBy(level.value_or(0) > 0, [&](Side side, std::size_t index) { return keyOf(side, index, level); });
+    }
+
+    template <typename Key>
+    void pairBy(bool loose, Key key) {
         std::unordered_map<std::string_view, std::size_t> groupOfKey;
         std::vector<Match> groups;
         for (const Side side : bothSides) {
             for (const std::size_t index : std::exchange(m_open[side], {})) {
-                const auto [entry, added] = groupOfKey.try_emplace(keyOf(side, index, level), groups.size());
+                const auto [entry, added] = groupOfKey.try_emplace(key(side, index), groups.size());
                 if (added)
-                    groups.push_back({.loose = level.value_or(0) > 0});
+                    groups.push_back({.loose = loose});
                 groups[entry->second].members[side].push_back(index);
             }
         }
