@@ -29,6 +29,7 @@ endfunction()
 reckon_tests(core rapidcheck)
 
 reckon_tests(importers PkgConfig::zstd ZLIB::ZLIB)
+add_dependencies(test_importers reckon)
 
 reckon_tests(cli)
 add_dependencies(test_cli reckon)

@@ -56,6 +56,15 @@ std::string legacySpelling(std::string_view name) {
     return spelled;
 }
 
+// The start of ".in(" and its like has no spelling of its own in other versions.
+std::string_view withoutCutSuffix(std::string_view name) {
+    for (const std::string_view suffix : {".in(", ".clone_in(", " (input"}) {
+        if (const std::size_t at = name.rfind(suffix.front()); at < name.size() && suffix.starts_with(name.substr(at)))
+            return name.substr(0, at);
+    }
+    return name;
+}
+
 } // namespace
 
 std::string_view copySuffix(Kind kind) {
@@ -98,17 +107,17 @@ std::string withoutUniquifiers(std::string_view name) {
 NameInfo describeEntry(const NameTable& names, const Entry& entry) {
     const std::string_view name = names[entry.name];
     const std::string_view full = entry.fullName == noId ? name : names[entry.fullName];
-    std::string neutral = legacySpelling(withoutUniquifiers(full));
+    const bool cut = entry.mayBeCut && entry.fullName == noId;
+    // The comparison knows this mark too.
+    const std::string mark = cut ? "…" : "";
+    std::string neutral = legacySpelling(withoutUniquifiers(cut ? withoutCutSuffix(full) : full)) + mark;
     for (const Bookkeeping& row : bookkeeping) {
         if (row.kind == entry.kind) {
             neutral = row.name;
             break;
         }
     }
-    std::string label(full);
-    if (entry.mayBeCut && entry.fullName == noId)
-        label += "…";
-    return {.label = std::move(label),
+    return {.label = std::string(full) + mark,
             .identities = {std::string(full), std::move(neutral)},
             .fields = {{"kind", std::string(categoryOf(entry.kind))}}};
 }

@@ -1,23 +1,47 @@
 #include "importers/halide/text_cells.h"
 
-#include "importers/text/decimal.h"
-#include "importers/text/scan.h"
-
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 namespace reckon::halide {
 namespace {
 
-// What the last digit of `number` is worth, when its units are worth ten to the `shift`; at least 1.
-std::int64_t stepOf(std::string_view number, int shift) {
-    const std::size_t point = number.find('.');
-    const std::size_t decimals = point == std::string_view::npos ? 0 : number.size() - point - 1;
-    std::int64_t step = 1;
-    for (auto digit = decimals; digit < static_cast<std::size_t>(shift); ++digit)
-        step *= 10;
-    return step;
+constexpr auto powersOfTen = [] {
+    std::array<std::int64_t, 19> powers{1};
+    for (std::size_t i = 1; i < powers.size(); ++i)
+        powers[i] = powers[i - 1] * 10;
+    return powers;
+}();
+
+// A number of a row, read in one pass: rows are nearly all of a long log, and their number of decimals matters.
+struct Fixed {
+    std::int64_t digits = 0;
+    std::size_t decimals = 0;
+
+    double value() const { return static_cast<double>(digits) / static_cast<double>(powersOfTen[decimals]); }
+    // What its last digit is worth when its units are worth ten to the `shift`; 0 for less than one.
+    std::int64_t step(std::size_t shift) const { return decimals > shift ? 0 : powersOfTen[shift - decimals]; }
+    bool fits(std::size_t shift) const { return digits >= 0 && step(shift) > 0 && digits <= maxTime / step(shift); }
+};
+
+std::optional<Fixed> takeFixed(std::string_view& text) {
+    std::string_view rest = skipPadding(text);
+    const bool negative = consume(rest, "-");
+    std::uint64_t digits = 0;
+    const auto takeDigits = [&] {
+        return takeWhile(rest,
+                         [&digits](char c) {
+                             digits = isDigit(c) ? digits * 10 + static_cast<std::uint64_t>(c - '0') : digits;
+                             return isDigit(c);
+                         })
+            .size();
+    };
+    const std::size_t whole = takeDigits();
+    const std::size_t decimals = consume(rest, ".") ? takeDigits() : 0;
+    if (whole == 0 || whole + decimals >= powersOfTen.size())
+        return std::nullopt;
+    text = rest;
+    return Fixed{negative ? -static_cast<std::int64_t>(digits) : static_cast<std::int64_t>(digits), decimals};
 }
 
 Nanos toNanos(double time) {
@@ -36,28 +60,23 @@ bool takeLegacyField(std::string_view& text, LegacyRow& row) {
                                                          {"stack:", &LegacyRow::stack},
                                                          {"heap:", &LegacyRow::peak},
                                                          {"allocs:", &LegacyRow::allocations}});
-    std::string_view rest = trimLeft(text);
-    const auto field = std::ranges::find_if(fields, [&rest](const Field& one) { return consume(rest, one.key); });
+    std::string_view rest = skipPadding(text);
+    if (rest.empty())
+        return false;
+    const auto field = std::ranges::find_if(
+        fields, [&rest](const Field& one) { return rest[0] == one.key[0] && consume(rest, one.key); });
     if (field == fields.end())
         return false;
-    const std::optional<double> value = parseDouble(takeNumber(rest));
+    const std::optional<Fixed> value = takeFixed(rest);
     // In a report flattened to one line, "avg: 1.500ms" is the row of a Func called avg.
     if (!value || rest.starts_with("ms"))
         return false;
-    row.*field->value = value;
+    row.*field->value = value->value();
     text = rest;
     return true;
 }
 
 } // namespace
-
-bool takeToken(std::string_view& text, std::string_view token) {
-    std::string_view rest = trimLeft(text);
-    if (!consume(rest, token))
-        return false;
-    text = rest;
-    return true;
-}
 
 std::string_view takeNumber(std::string_view& text) {
     const std::string_view start = trimLeft(text);
@@ -74,16 +93,17 @@ std::string_view takeNumber(std::string_view& text) {
 std::optional<Quantity> takeQuantity(std::string_view& text) {
     std::string_view rest = text;
     const bool upperBound = takeToken(rest, "<");
-    std::optional<double> value = parseDouble(takeNumber(rest));
-    if (!value)
+    const std::optional<Fixed> number = takeFixed(rest);
+    if (!number)
         return std::nullopt;
+    double value = number->value();
     constexpr std::string_view prefixes = "KMGTPE";
     if (const std::size_t power = rest.empty() ? prefixes.size() : prefixes.find(rest[0]); power < prefixes.size()) {
-        *value *= std::pow(1000.0, static_cast<double>(power + 1));
+        value *= static_cast<double>(powersOfTen[3 * (power + 1)]);
         rest.remove_prefix(1);
     }
     text = rest;
-    return Quantity{*value, upperBound};
+    return Quantity{value, upperBound};
 }
 
 TimeRange PrintedTime::bounds(std::int64_t timedRuns, Nanos total) const {
@@ -99,19 +119,16 @@ TimeRange PrintedTime::bounds(std::int64_t timedRuns, Nanos total) const {
 
 std::optional<PrintedTime> takeTime(std::string_view& text) {
     std::string_view rest = text;
-    const std::string_view time = takeNumber(rest);
-    const int shift = takeToken(rest, "ms") ? 6 : 9;
-    if (time.empty() || (shift == 9 && !takeToken(rest, "s")) || !takeToken(rest, "("))
+    const std::optional<Fixed> time = takeFixed(rest);
+    const std::size_t shift = takeToken(rest, "ms") ? 6 : 9;
+    if (!time || (shift == 9 && !takeToken(rest, "s")) || !takeToken(rest, "("))
         return std::nullopt;
-    const std::string_view percent = takeNumber(rest);
-    if (!takeToken(rest, "%)"))
-        return std::nullopt;
-    const auto perRun = parseScaled(time, shift);
-    const auto share = parseScaled(percent, 1);
-    if (!perRun || !share || *perRun < 0 || *perRun > maxTime || *share < 0 || *share > maxTime)
+    const std::optional<Fixed> percent = takeFixed(rest);
+    if (!percent || !takeToken(rest, "%)") || !time->fits(shift) || !percent->fits(1))
         return std::nullopt;
     text = rest;
-    return PrintedTime{*perRun, stepOf(time, shift), *share, stepOf(percent, 1)};
+    return PrintedTime{time->digits * time->step(shift), time->step(shift), percent->digits * percent->step(1),
+                       percent->step(1)};
 }
 
 std::optional<LegacyRow> takeLegacyRow(std::string_view& text) {
@@ -146,12 +163,10 @@ bool isCutLegacyRow(std::string_view text) {
 }
 
 std::optional<std::string_view> takeCell(std::string_view& cells) {
-    const std::size_t bar = cells.find(tableBar);
-    if (bar == std::string_view::npos)
-        return std::nullopt;
-    const std::string_view cell = trim(cells.substr(0, bar));
-    cells.remove_prefix(bar + tableBar.size());
-    return cell;
+    // Cells are too short for a search to pay.
+    cells = skipPadding(cells);
+    const std::string_view cell = takeWhile(cells, [](char c) { return c != tableBar.front(); });
+    return consume(cells, tableBar) ? std::optional(trimRight(cell)) : std::nullopt;
 }
 
 std::optional<TableRow> parseTableRow(std::string_view text) {

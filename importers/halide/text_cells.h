@@ -1,14 +1,29 @@
 // The numbers and rows of Halide's printed reports, taken apart without regard to padding.
 #pragma once
 
+#include "importers/text/scan.h"
+
 #include "core/model/ids.h"
 
 #include <optional>
 
 namespace reckon::halide {
 
+// As trimLeft(), but quick on the long runs of spaces that make up half of a report.
+inline std::string_view skipPadding(std::string_view text) {
+    while (consume(text, "    ")) {}
+    return trimLeft(text);
+}
+
 // Like the other take functions here, it skips leading blanks and leaves `text` alone if it finds nothing.
-bool takeToken(std::string_view& text, std::string_view token);
+inline bool takeToken(std::string_view& text, std::string_view token) {
+    std::string_view rest = trimLeft(text);
+    if (!consume(rest, token))
+        return false;
+    text = rest;
+    return true;
+}
+
 // Digits, with any sign and decimal point; empty if there are none.
 std::string_view takeNumber(std::string_view& text);
 

@@ -85,6 +85,7 @@ void TextReport::open(std::string_view pipeline, std::string_view text, const Li
     m_report = {.pipeline = std::string(pipeline)};
     takeHeader(text, m_report);
     m_report.source = m_context.source(textSourceFormat);
+    m_report.entries.reserve(m_rowsBefore);
     m_stage = Stage::Header;
     m_progress = {.ruled = ruled, .lastLine = line.number};
     m_columns.clear();
@@ -214,7 +215,7 @@ void TextReport::addLegacyRow(const LegacyRow& row, const Line& line) {
                 .parent = m_progress.section,
                 .kind = m_progress.section == noId ? kindOfName(row.name, false) : m_progress.sectionKind,
                 .time = countTime(row.time)};
-    entry.metrics.reserve(entry.kind == Kind::Func ? 5 : 0);
+    entry.metrics.reserve(entry.kind != Kind::Func ? 0 : 3 + (row.threads ? 1 : 0) + (row.peak ? 1 : 0));
     // Zero threads in no time means no samples.
     if (row.threads > 0 || (row.threads && entry.time > 0))
         addMetric(entry, Measure::ActiveThreads, *row.threads * samplesIn(entry.time), samplesIn(entry.time));
@@ -333,7 +334,7 @@ bool TextReport::readCells(std::string_view cells, Entry& entry) {
             return false;
     }
 
-    entry.metrics.reserve(entry.kind == Kind::Func ? 13 : 0);
+    entry.metrics.reserve(entry.kind == Kind::Func ? 12 : 0);
     // Weighed by finishTable(), which knows the subtree's time.
     if (const auto threads = valueOf(Threads))
         addSubtreeMetric(entry, Measure::ActiveThreads, threads->value, 1);
@@ -425,6 +426,7 @@ Report TextReport::close() {
                           lacksRows ? "a Halide report lacks rows: those that are left fall short of its total time"
                                     : "a Halide report stops before its closing rule, so rows or warnings may be lost");
     }
+    m_rowsBefore = m_report.entries.size();
     return std::move(m_report);
 }
 

@@ -75,6 +75,8 @@ private:
     };
 
     Progress m_progress;
+    // Of the report before, which the next is likely to match.
+    std::size_t m_rowsBefore = 0;
     std::vector<Column> m_columns;
     // The table rows whose later siblings are still to come, outermost first.
     std::vector<std::uint32_t> m_awaitingSibling;

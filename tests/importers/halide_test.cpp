@@ -1,8 +1,13 @@
 #include "tests/support/paths.h"
 #include "tests/support/profiles.h"
+#include "tests/support/program.h"
 #include "tests/support/registry.h"
 
 #include "core/analysis/call_tree.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
 
 #include <set>
 
@@ -212,6 +217,25 @@ private slots:
         QCOMPARE(warningsOf(profile, "compute-further-inside").back().target, "denoise_horizontal_");
         QVERIFY(warningsOf(profile, "cut-names").empty());
         QCOMPARE(warningsOf(sample("h22_tonemap.txt"), "cut-names").size(), 1U);
+    }
+
+    void matchesFuncsAcrossDialects() {
+        const auto unmatched = [](const std::string& base, const std::string& next) {
+            const Outcome outcome =
+                runReckon({"compare", dataPath("halide/" + base), dataPath("halide/" + next), "--format", "json"});
+            QStringList names;
+            const QJsonArray rows = QJsonDocument::fromJson(outcome.out.c_str())["rows"].toArray();
+            for (const auto& value : rows) {
+                const QJsonObject row = value.toObject();
+                if (row["verdict"] == "added" || row["verdict"] == "removed")
+                    names += row["name"].toString();
+            }
+            names.sort();
+            return rows.empty() ? "no rows" : names.join(' ');
+        };
+        QCOMPARE(unmatched("replayed_h21_tonemap.txt", "h22_tonemap.txt"), "gradient.0 gradient.1");
+        QCOMPARE(unmatched("h22_tonemap.txt", "h22_tonemap.json"), "");
+        QCOMPARE(unmatched("h14_shared_func.txt", "h22_shared_func.txt"), "thread idle");
     }
 
     void readsLegacyFields() {

@@ -1,5 +1,6 @@
 """Runs real Halide pipelines under its profiler and checks the import against the text that Halide printed."""
 
+import json
 import os
 import re
 import subprocess
@@ -116,3 +117,11 @@ def test_reports_of_a_compiled_pipeline_include_earlier_ones(halide, report, tmp
     # The last is the report at exit.
     assert [runs for _, runs, _ in reports] == [10, 30, 30]
     check_against_text(report(log), reports[-1:])
+
+
+def test_funcs_match_across_schedules(halide, reckon, tmp_path):
+    logs = [run([halide, "-c", PROGRAM, name], tmp_path / f"{name}.log") for name in ("root", "inline")]
+    done = subprocess.run([reckon, "compare", *logs, "--format", "json"], capture_output=True, text=True, check=True)
+    verdicts = {row["name"]: row["verdict"] for row in json.loads(done.stdout)["rows"]}
+    assert verdicts["blur_x"] == "removed"
+    assert not {verdicts["waves"], verdicts["blur_y"]} & {"added", "removed"}
