@@ -25,6 +25,7 @@ add_custom_target(programs)
 
 add_subdirectory(core)
 add_subdirectory(importers)
+add_subdirectory(collectors)
 add_subdirectory(app)
 
 if(RECKON_BUILD_TESTS)

@@ -1,0 +1,56 @@
+# Libraries go to lib/ whatever the distribution's habit: reckon finds them from its own place, in a build tree
+# and in an installed one alike.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+# For code that enters users' programs: it needs no C++ runtime, exports only its entry points and is never unloaded.
+function(reckon_guest target)
+    set_target_properties(${target} PROPERTIES
+        POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON LINKER_LANGUAGE C)
+    target_compile_options(${target} PRIVATE -fno-exceptions -fno-rtti -fno-threadsafe-statics -U_GLIBCXX_ASSERTIONS)
+    target_link_options(${target} PRIVATE LINKER:--as-needed LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
+endfunction()
+
+# reckon_collector(NAME) makes lib/reckon/libreckon-NAME.so from the folder NAME.
+function(reckon_collector name)
+    file(GLOB sources CONFIGURE_DEPENDS "${name}/*.cpp" "${name}/*.h")
+    add_library(reckon-${name} MODULE ${sources})
+    reckon_guest(reckon-${name})
+    reckon_expose_headers(reckon-${name} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/${name}")
+    reckon_expose_headers(reckon-${name} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/client")
+    target_link_libraries(reckon-${name} PRIVATE reckon_client reckon_wire)
+    set_target_properties(reckon-${name} PROPERTIES
+        LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/reckon" INSTALL_RPATH "$ORIGIN/..")
+    install(TARGETS reckon-${name} LIBRARY DESTINATION lib/reckon)
+    add_dependencies(collectors reckon-${name})
+endfunction()
+
+add_custom_target(collectors)
+
+reckon_layer(wire wire)
+reckon_guest(reckon_wire)
+
+file(GLOB client_sources CONFIGURE_DEPENDS client/*.cpp client/*.h)
+add_library(reckon_client SHARED ${client_sources})
+add_library(Reckon::client ALIAS reckon_client)
+reckon_guest(reckon_client)
+reckon_expose_headers(reckon_client PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/client")
+target_include_directories(reckon_client PUBLIC
+    "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/client/include>" $<INSTALL_INTERFACE:include>)
+target_link_libraries(reckon_client PRIVATE reckon_wire)
+target_link_options(reckon_client PRIVATE
+    LINKER:-Bsymbolic-functions "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/client/exports.map")
+set_target_properties(reckon_client PROPERTIES OUTPUT_NAME reckon EXPORT_NAME client SOVERSION 1)
+add_dependencies(collectors reckon_client)
+
+reckon_collector(nvtx)
+
+reckon_layer(recorder recorder PUBLIC reckon_wire reckon_capture Threads::Threads)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(ReckonConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+configure_file(client/reckon.pc.in reckon.pc @ONLY)
+install(TARGETS reckon_client EXPORT Reckon LIBRARY DESTINATION lib)
+install(DIRECTORY client/include/reckon DESTINATION include)
+install(EXPORT Reckon NAMESPACE Reckon:: FILE ReckonConfig.cmake DESTINATION lib/cmake/Reckon)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/ReckonConfigVersion.cmake" DESTINATION lib/cmake/Reckon)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/reckon.pc" DESTINATION lib/pkgconfig)

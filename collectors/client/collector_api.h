@@ -1,0 +1,33 @@
+// What libreckon offers Reckon's own collectors beyond the public API. They are built and installed together with
+// it, so this header is not installed and may change.
+#pragma once
+
+#include "collectors/wire/records.h"
+
+#include <reckon/reckon.h>
+
+#include <span>
+
+namespace reckon::client {
+
+struct Event {
+    wire::Collector collector = wire::Collector::Api;
+    const char* name = nullptr;
+    reckon_kind kind = RECKON_KIND_WORK;
+    std::span<const reckon_arg> arguments;
+};
+
+// Spans nest within a lane of a thread. Lane 0 is the public API's; there are wire::laneCount.
+RECKON_API void beginSpan(const Event& event, std::uint8_t lane);
+RECKON_API void endSpan(std::uint8_t lane);
+
+// reckon_range_end() ends it.
+RECKON_API std::uint64_t beginRange(const Event& event);
+RECKON_API void mark(const Event& event);
+// Any thread of this process.
+RECKON_API void nameThread(int tid, const char* name);
+
+// Credits what is reported on the track to a collector.
+RECKON_API reckon_track* createTrack(wire::Collector collector, const reckon_device* device, const char* name);
+
+} // namespace reckon::client

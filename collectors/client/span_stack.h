@@ -1,0 +1,50 @@
+// Remembers which of a lane's open spans were written and which were dropped, so that each end is treated like its
+// begin. A dropped span does not cost the spans inside it, which may go on for the rest of the program.
+#pragma once
+
+#include "collectors/wire/records.h"
+
+namespace reckon::client {
+
+class SpanStack {
+public:
+    bool canWrite() const { return m_written < wire::maxDepth && (m_dropped == 0 || m_gapCount < m_gaps.size()); }
+    bool innermostIsWritten() const { return m_dropped == 0 && m_written > 0; }
+
+    void pushWritten() {
+        if (m_dropped > 0) [[unlikely]] {
+            m_gaps[m_gapCount++] = {m_written, m_dropped};
+            m_dropped = 0;
+        }
+        ++m_written;
+    }
+
+    void pushDropped() { ++m_dropped; }
+
+    // Whether the span that ends had been written.
+    bool pop() {
+        if (!innermostIsWritten()) [[unlikely]] {
+            m_dropped -= m_dropped > 0 ? 1 : 0;
+            return false;
+        }
+        --m_written;
+        if (m_gapCount > 0 && m_gaps[m_gapCount - 1].above == m_written) [[unlikely]]
+            m_dropped = m_gaps[--m_gapCount].dropped;
+        return true;
+    }
+
+private:
+    // Dropped spans that lie between written ones.
+    struct Gap {
+        std::uint32_t above = 0;
+        std::uint32_t dropped = 0;
+    };
+
+    std::uint32_t m_written = 0;
+    // Those inside the innermost written span.
+    std::uint32_t m_dropped = 0;
+    std::uint32_t m_gapCount = 0;
+    std::array<Gap, 8> m_gaps{};
+};
+
+} // namespace reckon::client

@@ -1,0 +1,142 @@
+// One thread's end of a recording. Joining a session takes a few system calls, once; after that a record is plain
+// stores into the thread's own ring. Each thread has mappings of its own, so none can lose them under its hands.
+#pragma once
+
+#include "collectors/client/process.h"
+#include "collectors/client/record_text.h"
+#include "collectors/client/span_stack.h"
+#include "collectors/wire/clocks.h"
+
+#include <initializer_list>
+
+namespace reckon::client {
+
+class ThreadWriter {
+public:
+    // The calling thread's, joined to the current session; null while nobody records.
+    static ThreadWriter* active() {
+        ThreadWriter* writer = current;
+        if (writer && writer->m_ticket.bits == readGate() && writer->m_link.table) [[likely]]
+            return writer;
+        return joinCurrentSession();
+    }
+    // The calling thread's as it is, which is enough to end a span; null if it has never had one.
+    static ThreadWriter* existing() { return current; }
+    // Null only if there is no memory.
+    static ThreadWriter* create();
+
+    static void prepareProcess();
+    static void resetAfterFork();
+
+    std::uint64_t now() const { return wire::readTicks(m_link.usesCycleCounter); }
+    std::uint32_t sessionTag() const { return m_ticket.tag(); }
+    std::uint32_t serial() const { return m_link.serial; }
+    // Cleared for the next record.
+    RecordText& text() { return m_text.clear(); }
+
+    // The site's cell in this session; 0 if the table is full, so that the name must go with each record.
+    std::uint16_t cellOf(reckon_site& site, const char* name) {
+        const std::uint64_t cache = __atomic_load_n(&site.cache, __ATOMIC_ACQUIRE);
+        if (cache >> 32 == sessionTag()) [[likely]]
+            return static_cast<std::uint16_t>(cache);
+        return addSite(site, name);
+    }
+
+    void beginAtSite(std::uint16_t cell) {
+        constexpr std::size_t beginWords = 2;
+        if (!admitSpan(0, beginWords)) [[unlikely]]
+            return;
+        // Worked on as a copy, because the compiler must assume that a store into the ring changes the original.
+        wire::RingWriter ring = m_link.ring;
+        ring.put(wire::stamp(wire::RecordType::Begin, now()));
+        ring.put(__builtin_bit_cast(wire::Word, wire::Details{.site = cell}));
+        ring.publish();
+        m_link.ring = ring;
+    }
+
+    void end() {
+        if (!m_link.lanes[0].pop()) [[unlikely]]
+            return;
+        m_link.ring.put(wire::stamp(wire::RecordType::End, now()));
+        m_link.ring.redeem(endWords(0));
+        m_link.ring.publish();
+    }
+
+    void begin(wire::Details details, std::string_view text);
+    void endLane(std::uint8_t lane);
+    bool innermostSpanIsWritten() const { return m_link.lanes[0].innermostIsWritten(); }
+
+    // What a record counts as if it must be dropped. Spans and details leave the last of the ring to the structure,
+    // since a lost run mark or definition would make other records wrong.
+    enum class Weight : std::uint8_t { Span, Detail, Structure };
+
+    // False if the record was dropped.
+    bool write(wire::RecordType type, Weight weight, wire::Details details, std::initializer_list<wire::Word> values,
+               std::string_view text = {});
+    void countDrop(Weight weight);
+
+    void setName(const ThreadName& name) { m_name = name; }
+
+    // Whether the recorder knows of the last run that this thread began.
+    bool& inRun() { return m_link.inRun; }
+    // The place in which to note that a device or track has been described on this ring.
+    std::uint64_t& described(std::uint64_t id) { return m_link.described[id % m_link.described.size()]; }
+
+private:
+    // All that belongs to one session.
+    struct Link {
+        wire::SessionTable* table = nullptr;
+        bool usesCycleCounter = false;
+        bool inRun = false;
+        std::uint32_t serial = 0;
+        wire::RingWriter ring;
+        std::size_t structureWords = 0;
+        std::array<SpanStack, wire::laneCount> lanes;
+
+        // Null, and `memory` empty, while every slot is taken.
+        wire::Slot* slot = nullptr;
+        std::span<wire::Word> memory;
+        std::size_t slotCount = 0;
+        std::size_t ringBytes = 0;
+        std::uint64_t drops = 0;
+        std::uint64_t progressAtLastDrop = 0;
+        std::array<std::uint64_t, 64> described{};
+    };
+
+    static constexpr std::size_t endWords(std::uint8_t lane) { return lane == 0 ? 1 : 2; }
+
+    // Enters a span on its lane, as written or as dropped. A begin is written only if its end will fit too.
+    bool admitSpan(std::uint8_t lane, std::size_t words) {
+        SpanStack& stack = m_link.lanes[lane];
+        if (stack.canWrite() && m_link.ring.hasRoom(words + endWords(lane) + m_link.structureWords)) [[likely]] {
+            stack.pushWritten();
+            m_link.ring.promise(endWords(lane));
+            return true;
+        }
+        stack.pushDropped();
+        countDrop(Weight::Span);
+        return false;
+    }
+
+    static ThreadWriter* joinCurrentSession();
+    static void onThreadExit(void* writer);
+    void join(wire::Ticket ticket);
+    int mapTable(int file);
+    void claimRing(int file);
+    void sayHello();
+    void retryOrGiveUp();
+    void leave();
+    std::uint16_t addSite(reckon_site& site, const char* name);
+    void put(wire::RecordType type, wire::Details details, std::initializer_list<wire::Word> values,
+             std::string_view text);
+
+    // One pointer in static TLS costs no call to reach, and glibc keeps room for that even in a library loaded late.
+    [[gnu::tls_model("initial-exec")]] static constinit thread_local ThreadWriter* current;
+
+    wire::Ticket m_ticket;
+    Link m_link;
+    ThreadName m_name{};
+    RecordText m_text;
+};
+
+} // namespace reckon::client

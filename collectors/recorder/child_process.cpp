@@ -1,0 +1,157 @@
+#include "collectors/recorder/child_process.h"
+
+#include "collectors/wire/clocks.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <array>
+
+namespace reckon {
+namespace {
+
+constexpr Nanos second = 1'000'000'000;
+constexpr int killedStatusBase = 128;
+
+bool isIgnored(int signal) {
+    struct sigaction action{};
+    return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+// The end to read from, then the end to write to.
+std::pair<Descriptor, Descriptor> makePipe(const std::string& program) {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0)
+        throw systemFailure(program, "cannot start it");
+    return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+} // namespace
+
+HeldSignals::HeldSignals() {
+    sigemptyset(&m_awaited);
+    for (const int signal : {SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD})
+        sigaddset(&m_awaited, signal);
+    if (!isIgnored(SIGHUP)) // As under nohup.
+        sigaddset(&m_awaited, SIGHUP);
+    // Ignored, it would make the kernel discard the program's status.
+    std::signal(SIGCHLD, SIG_DFL);
+
+    // Blocked, these two leave a failed write to be reported by its error.
+    sigset_t blocked = m_awaited;
+    sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &blocked, &m_original);
+}
+
+std::optional<siginfo_t> HeldSignals::take(Nanos timeout) const {
+    const timespec limit{timeout / second, timeout % second};
+    siginfo_t details{};
+    return sigtimedwait(&m_awaited, &details, &limit) > 0 ? std::optional(details) : std::nullopt;
+}
+
+bool HeldSignals::asksToStop(int signal) {
+    return signal == SIGINT || signal == SIGTERM || signal == SIGQUIT || signal == SIGHUP;
+}
+
+int execute(const std::vector<std::string>& command) {
+    std::vector<char*> words;
+    for (const std::string& word : command)
+        words.push_back(const_cast<char*>(word.c_str()));
+    words.push_back(nullptr);
+    execvp(words.front(), words.data());
+    return errno;
+}
+
+DetachedProgram::DetachedProgram(const std::vector<std::string>& command, const HeldSignals& signals) {
+    auto [waitingEnd, trigger] = makePipe(command.front());
+    m_trigger = std::move(trigger);
+    const pid_t middle = fork();
+    if (middle == 0) {
+        if (fork() == 0) {
+            setsid();
+            m_trigger = Descriptor();
+            // It must not hold open a pipe whose reader waits for the recorder to end.
+            const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+            for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+                dup2(nothing, stream);
+            pthread_sigmask(SIG_SETMASK, &signals.originalMask(), nullptr);
+            if (char go = 0; read(waitingEnd.get(), &go, 1) == 1)
+                execute(command);
+        }
+        _exit(0);
+    }
+    if (middle > 0)
+        waitpid(middle, nullptr, 0);
+}
+
+void DetachedProgram::start() {
+    if (m_trigger && write(m_trigger.get(), "", 1) == 1)
+        m_trigger = Descriptor();
+}
+
+ChildProcess::ChildProcess(const std::vector<std::string>& command, const HeldSignals& signals,
+                           bool outputToStandardError) {
+    // Closed by a successful exec; otherwise it brings the reason.
+    auto [failures, childsEnd] = makePipe(command.front());
+    // Orphans become the recorder's children, so that it knows when the last of them has ended.
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+
+    m_startTime = wire::monotonicNanos();
+    m_pid = fork();
+    if (m_pid == 0) {
+        if (outputToStandardError)
+            dup2(STDERR_FILENO, STDOUT_FILENO);
+        pthread_sigmask(SIG_SETMASK, &signals.originalMask(), nullptr);
+        const int error = execute(command);
+        _exit(write(childsEnd.get(), &error, sizeof error) > 0 ? 0 : 1);
+    }
+    if (m_pid < 0)
+        throw systemFailure(command.front(), "cannot start it");
+    childsEnd = Descriptor();
+    if (int error = 0; read(failures.get(), &error, sizeof error) == sizeof error) {
+        waitpid(m_pid, nullptr, 0);
+        throw systemFailure(command.front(), "cannot start it", error);
+    }
+    m_supervisor = std::thread([this, &signals] { supervise(signals); });
+}
+
+ChildProcess::~ChildProcess() {
+    m_done = true;
+    pthread_kill(m_supervisor.native_handle(), SIGCHLD);
+    m_supervisor.join();
+}
+
+void ChildProcess::supervise(const HeldSignals& signals) {
+    while (!m_done) {
+        const std::optional<siginfo_t> signal = signals.take(second);
+        if (!signal || signal->si_signo == SIGCHLD) {
+            reap();
+            continue;
+        }
+        if (HeldSignals::asksToStop(signal->si_signo))
+            m_interrupted = true;
+        // Keys at a terminal signal its whole foreground group, so the program has that one already.
+        const bool fromKeyboard = signal->si_code == SI_KERNEL && signal->si_signo != SIGHUP;
+        if (!m_exited && !fromKeyboard)
+            kill(m_pid, signal->si_signo);
+    }
+}
+
+void ChildProcess::reap() {
+    bool exited = m_exited;
+    int status = 0;
+    pid_t ended = 0;
+    while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
+        if (ended != m_pid || exited)
+            continue;
+        const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+        m_exit = {signal != 0 ? killedStatusBase + signal : WEXITSTATUS(status), signal, wire::monotonicNanos()};
+        exited = true;
+    }
+    m_hasDescendants = ended == 0;
+    m_exited = exited;
+}
+
+} // namespace reckon

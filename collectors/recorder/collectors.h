@@ -1,0 +1,29 @@
+// The collectors that come with this installation, and the environment that makes a program load them.
+#pragma once
+
+#include "collectors/wire/records.h"
+
+#include <string>
+#include <vector>
+
+namespace reckon {
+
+struct InstalledCollector {
+    wire::Collector id;
+    // The variable through which its runtime loads it; empty for a library that programs link themselves.
+    std::string variable;
+    std::string path;
+    std::string sees;
+    bool present = false;
+};
+
+// Found relative to the running program, so that the installed tree can be moved.
+std::vector<InstalledCollector> installedCollectors();
+
+// Set wherever the collectors have been put into the environment.
+inline constexpr const char* preparedVariable = "RECKON_PREPARED";
+
+// Changes this process's environment, so that every program it starts carries dormant collectors.
+void prepareEnvironment();
+
+} // namespace reckon

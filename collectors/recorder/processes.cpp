@@ -1,0 +1,190 @@
+#include "collectors/recorder/processes.h"
+
+#include "collectors/recorder/collectors.h"
+#include "collectors/recorder/descriptor.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+
+namespace reckon {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view clientLibrary = "/libreckon.so";
+constexpr std::size_t executableBytesSearched = std::size_t{64} << 20;
+constexpr std::string_view markItYourself = "Mark its launches with <reckon/reckon.h> or with NVTX.";
+
+constexpr std::array knownRuntimes{
+    Runtime{"libreckon", clientLibrary, "", "No call to it ran while it was recorded."},
+    Runtime{"NVTX", "libnvToolsExt", "NVTX_INJECTION64_PATH",
+            "Its ranges are recorded if it is started with `reckon record` or `reckon run`."},
+    Runtime{"PyTorch", "/libtorch", "", "torch.autograd.profiler.emit_nvtx() gives each operator an NVTX range."},
+    Runtime{"ggml", "/libggml-vulkan", "", "With GGML_VK_PERF_LOGGER=1 it prints timings that Reckon reads.",
+            "GGML_VK_PERF_LOGGER=1"},
+    Runtime{"Halide", "/libHalide", "halide_error_",
+            "With the target feature `profile` it prints a report that Reckon reads."},
+    Runtime{"Taichi", "/taichi_python", "",
+            "With ti.init(kernel_profiler=True), ti.profiler.print_kernel_profiler_info() prints what Reckon reads."},
+    Runtime{"simpler", "/libhost_runtime", "", "Send its standard error to a file; Reckon reads its [STRACE] lines."},
+    Runtime{"Unified Runtime", "/libur_loader", "", "Reckon reads the output of its tracing layer and of urtrace."},
+    Runtime{"Vulkan", "/libvulkan.so", "", markItYourself},
+    Runtime{"OpenCL", "/libOpenCL.so", "", markItYourself},
+    Runtime{"CUDA", "/libcuda.so", "", markItYourself},
+    Runtime{"HIP", "/libamdhip64", "", markItYourself},
+    Runtime{"Level Zero", "/libze_loader", "", markItYourself},
+};
+
+std::string procPath(int pid, std::string_view entry) {
+    return fmt::format("/proc/{}/{}", pid, entry);
+}
+
+// Empty if it cannot be read.
+std::string readEntry(int pid, std::string_view entry, std::size_t limit = SIZE_MAX) {
+    const Descriptor file(open(procPath(pid, entry).c_str(), O_RDONLY | O_CLOEXEC));
+    std::string bytes;
+    std::array<char, 65'536> piece;
+    for (ssize_t size = 0; bytes.size() < limit && (size = read(file.get(), piece.data(), piece.size())) > 0;)
+        bytes.append(piece.data(), static_cast<std::size_t>(size));
+    return bytes;
+}
+
+std::vector<std::string> splitAtNul(std::string_view bytes) {
+    std::vector<std::string> words;
+    while (!bytes.empty()) {
+        words.emplace_back(bytes.substr(0, bytes.find('\0')));
+        bytes.remove_prefix(std::min(bytes.size(), words.back().size() + 1));
+    }
+    return words;
+}
+
+bool contains(std::string_view text, std::string_view part) {
+    return !part.empty() && memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
+}
+
+std::string_view valueIn(const std::vector<std::string>& environment, const std::string& name) {
+    const auto found =
+        std::ranges::find_if(environment, [&](const auto& entry) { return entry.starts_with(name + '='); });
+    return found == environment.end() ? std::string_view() : std::string_view(*found).substr(name.size() + 1);
+}
+
+std::vector<const Runtime*> runtimesIn(std::string_view maps, std::string_view executable) {
+    std::vector<const Runtime*> found;
+    for (const Runtime& runtime : knownRuntimes) {
+        if (contains(maps, runtime.library) || contains(executable, runtime.marker)
+            || (runtime.name == "NVTX" && contains(maps, "/libreckon-nvtx")))
+            found.push_back(&runtime);
+    }
+    return found;
+}
+
+// The effective one. The owner of its /proc folder would not do: that is root for a process that forbids dumps.
+std::optional<uid_t> userOf(int pid) {
+    const std::string status = readEntry(pid, "status");
+    const std::size_t line = status.find("\nUid:");
+    uid_t user = 0;
+    if (line == std::string::npos || std::sscanf(status.c_str() + line, "\nUid: %*u %u", &user) != 1)
+        return std::nullopt;
+    return user;
+}
+
+} // namespace
+
+Result<ProcessInfo> inspectProcess(int pid) {
+    const auto identity = wire::identify(pid);
+    if (!identity)
+        return Error{.cause = fmt::format("there is no process {}", pid)};
+    if (userOf(pid) != geteuid())
+        return Error{.cause = fmt::format("process {} belongs to another user, and only that user can attach", pid)};
+
+    std::error_code unknown;
+    const std::string maps = readEntry(pid, "maps");
+    const std::string name = readEntry(pid, "comm");
+    ProcessInfo info{.identity = *identity,
+                     .name = name.substr(0, name.rfind('\n')),
+                     .command = splitAtNul(readEntry(pid, "cmdline")),
+                     .directory = fs::read_symlink(procPath(pid, "cwd"), unknown),
+                     .environment = splitAtNul(readEntry(pid, "environ")),
+                     .runtimes = runtimesIn(maps, {})};
+    info.prepared = contains(maps, clientLibrary) || !valueIn(info.environment, preparedVariable).empty();
+    const char* ownDirectory = std::getenv(wire::directoryVariable);
+    info.sharesRendezvous = valueIn(info.environment, wire::directoryVariable) == (ownDirectory ? ownDirectory : "")
+                         || contains(maps, std::string(wire::rendezvousPath().data()) + "/gate-");
+    return info;
+}
+
+std::vector<int> allPids() {
+    std::vector<int> pids;
+    std::error_code unknown;
+    for (fs::directory_iterator entry("/proc", unknown), end; entry != end; entry.increment(unknown)) {
+        const std::string name = entry->path().filename();
+        if (int pid = 0; std::from_chars(name.data(), name.data() + name.size(), pid).ec == std::errc())
+            pids.push_back(pid);
+    }
+    std::ranges::sort(pids);
+    return pids;
+}
+
+bool hasClientLibrary(int pid) {
+    return contains(readEntry(pid, "maps"), clientLibrary);
+}
+
+std::vector<const Runtime*> allRuntimesOf(int pid) {
+    const std::string maps = readEntry(pid, "maps");
+    return runtimesIn(maps, readEntry(pid, "exe", executableBytesSearched));
+}
+
+std::vector<OpenLog> openLogsOf(int pid) {
+    std::vector<OpenLog> logs;
+    std::error_code unknown;
+    for (fs::directory_iterator entry(procPath(pid, "fd"), unknown), end; entry != end; entry.increment(unknown)) {
+        // The link's own mode says how the file was opened.
+        struct stat link{};
+        struct stat file{};
+        const std::string handle = entry->path();
+        if (lstat(handle.c_str(), &link) != 0 || !(link.st_mode & S_IWUSR) || stat(handle.c_str(), &file) != 0
+            || !S_ISREG(file.st_mode))
+            continue;
+        std::error_code gone;
+        const std::string path = fs::read_symlink(handle, gone);
+        const bool memory = path.starts_with("/memfd:") || path.starts_with("/proc/") || path.starts_with("/sys/");
+        if (!gone && !memory && std::ranges::count(logs, path, &OpenLog::path) == 0)
+            logs.push_back({path, handle});
+    }
+    return logs;
+}
+
+std::string runtimeNames(const std::vector<const Runtime*>& runtimes) {
+    std::string names;
+    for (const Runtime* runtime : runtimes)
+        names.append(names.empty() ? "" : ", ").append(runtime->name);
+    return names;
+}
+
+std::string shellCommand(const std::vector<std::string>& words) {
+    const auto plain = [](char letter) {
+        return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9')
+            || std::string_view("%+,-./:=@_").find(letter) != std::string_view::npos;
+    };
+    std::string line;
+    for (const std::string& word : words) {
+        if (!line.empty())
+            line += ' ';
+        if (!word.empty() && std::ranges::all_of(word, plain)) {
+            line += word;
+            continue;
+        }
+        line += '\'';
+        for (const char letter : word)
+            line += letter == '\'' ? std::string_view("'\\''") : std::string_view(&letter, 1);
+        line += '\'';
+    }
+    return line;
+}
+
+} // namespace reckon

@@ -1,0 +1,60 @@
+// What /proc tells about a running process: whether it can be woken, its runtimes and the files that it writes.
+#pragma once
+
+#include "collectors/wire/rendezvous.h"
+#include "core/model/error.h"
+
+#include <vector>
+
+namespace reckon {
+
+struct Runtime {
+    std::string_view name;
+    // Part of the file name of a library that shows it to be in use; may be empty.
+    std::string_view library;
+    // Text in an executable that has it compiled in; may be empty.
+    std::string_view marker;
+    // How to get timings out of it, as a sentence.
+    std::string_view advice;
+    // A variable, as NAME=VALUE, that makes it write a log that Reckon reads; may be empty.
+    std::string_view logSwitch;
+};
+
+struct OpenLog {
+    // As the process named it.
+    std::string path;
+    // Under /proc; it works even if the file has been moved or removed.
+    std::string handle;
+};
+
+struct ProcessInfo {
+    wire::ProcessIdentity identity;
+    std::string name;
+    std::vector<std::string> command;
+    std::string directory;
+    // NAME=VALUE, as it was started with.
+    std::vector<std::string> environment;
+    std::vector<const Runtime*> runtimes;
+    // It carries dormant collectors: it was started under `reckon run`, or has loaded libreckon.
+    bool prepared = false;
+    // It looks for recorders in the same directory as this process.
+    bool sharesRendezvous = true;
+};
+
+// Fails for a process that has ended or is another user's.
+Result<ProcessInfo> inspectProcess(int pid);
+// Every pid on the machine, in order.
+std::vector<int> allPids();
+
+bool hasClientLibrary(int pid);
+// Also searches the executable for runtimes that are compiled in, which takes too long for a listing.
+std::vector<const Runtime*> allRuntimesOf(int pid);
+// The regular files that it has open for writing.
+std::vector<OpenLog> openLogsOf(int pid);
+
+// "NVTX, Vulkan".
+std::string runtimeNames(const std::vector<const Runtime*>& runtimes);
+// As a POSIX shell would need it typed.
+std::string shellCommand(const std::vector<std::string>& words);
+
+} // namespace reckon

@@ -1,0 +1,76 @@
+// What all rings of a session share on their way into the capture: names, the clock, threads and the counts.
+#pragma once
+
+#include "collectors/recorder/capture_output.h"
+#include "collectors/recorder/session.h"
+#include "collectors/recorder/stamp_clock.h"
+
+#include <set>
+
+namespace reckon {
+
+struct CollectorCounts {
+    std::int64_t spans = 0;
+    std::int64_t deviceSpans = 0;
+    std::int64_t marks = 0;
+    std::int64_t samples = 0;
+    std::int64_t runs = 0;
+
+    bool any() const { return spans + deviceSpans + marks + samples + runs > 0; }
+};
+
+struct RecordingCounts {
+    std::array<CollectorCounts, wire::collectorNames.size()> collectors{};
+    std::int64_t processes = 0;
+    std::int64_t threads = 0;
+    std::int64_t droppedSpans = 0;
+    std::int64_t droppedOthers = 0;
+    // The warnings that went into the capture, other than those about drops.
+    std::vector<std::string> warnings;
+
+    CollectorCounts& of(wire::Collector collector) { return collectors[static_cast<std::size_t>(collector)]; }
+    bool any() const;
+};
+
+class SessionCatalog {
+public:
+    // Adds to `counts`, which may hold earlier sessions' already.
+    SessionCatalog(CaptureOutput& output, RecordingCounts& counts, const Session& session, StampClock& clock,
+                   SourceId source, ScopeId scope, std::uint32_t repetition);
+
+    CaptureOutput& output() const { return m_output; }
+    CaptureWriter& sink() const { return m_output.sink(); }
+    RecordingCounts& counts() const { return m_counts; }
+    StampClock& clock() const { return m_clock; }
+    SourceId source() const { return m_source; }
+    // Of the spans that belong to no run.
+    ScopeId scope() const { return m_scope; }
+    std::uint32_t repetition() const { return m_repetition; }
+
+    NameId name(std::string_view text);
+    NameId siteName(std::uint16_t cell) { return m_sites[cell] != noId ? m_sites[cell] : readSite(cell); }
+
+    // Made on first mention, since a launch may be drained before the thread that made it.
+    TrackId threadTrack(std::uint32_t serial, ProcessId process);
+
+    // Each code and message is kept once, and only so many in all.
+    void warn(std::string code, std::string message, Origin origin = Origin::Import);
+
+private:
+    NameId readSite(std::uint16_t cell);
+
+    CaptureOutput& m_output;
+    RecordingCounts& m_counts;
+    const Session& m_session;
+    StampClock& m_clock;
+    SourceId m_source;
+    ScopeId m_scope;
+    std::uint32_t m_repetition;
+
+    std::vector<NameId> m_sites = std::vector<NameId>(wire::siteCells, noId);
+    std::size_t m_nameBytes = 0;
+    std::unordered_map<std::uint32_t, TrackId> m_threadTracks;
+    std::set<std::pair<std::string, std::string>> m_warnings;
+};
+
+} // namespace reckon

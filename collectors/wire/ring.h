@@ -1,0 +1,93 @@
+// A ring of words with one writer and one reader, which may be in different processes. Each side keeps its own
+// position privately and masks every index, so nothing that the other side stores can lead it out of bounds.
+#pragma once
+
+#include "collectors/wire/records.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <optional>
+#include <span>
+
+namespace reckon::wire {
+
+inline constexpr std::size_t cacheLine = 64;
+static_assert(std::atomic<std::uint64_t>::is_always_lock_free);
+
+// Both count words from the ring's first use and never wrap.
+struct RingCursors {
+    alignas(cacheLine) std::atomic<std::uint64_t> written;
+    alignas(cacheLine) std::atomic<std::uint64_t> read;
+};
+
+// One made without a ring never has room.
+class RingWriter {
+public:
+    RingWriter() = default;
+    // The size of `words` is a power of two.
+    RingWriter(RingCursors& cursors, std::span<Word> words)
+        : m_cursors(&cursors)
+        , m_words(words.data())
+        , m_mask(words.size() - 1)
+        , m_limit(words.size()) {}
+
+    // Whether `count` words fit besides those promised. The reader's cache line is touched only when they seem not to.
+    bool hasRoom(std::size_t count) {
+        if (m_position + m_promised + count <= m_limit) [[likely]]
+            return true;
+        if (!m_cursors)
+            return false;
+        m_limit = m_cursors->read.load(std::memory_order_acquire) + m_mask + 1;
+        return m_position + m_promised + count <= m_limit;
+    }
+
+    // Keeps room for a record to come, which is then written after redeem() without asking again.
+    void promise(std::size_t count) { m_promised += count; }
+    void redeem(std::size_t count) { m_promised -= count; }
+
+    void put(Word word) { m_words[m_position++ & m_mask] = word; }
+    // The reader sees nothing of a record before this, so a writer that dies leaves no half record.
+    void publish() { m_cursors->written.store(m_position, std::memory_order_release); }
+
+private:
+    RingCursors* m_cursors = nullptr;
+    Word* m_words = nullptr;
+    std::uint64_t m_mask = 0;
+    std::uint64_t m_position = 0;
+    std::uint64_t m_promised = 0;
+    std::uint64_t m_limit = 0;
+};
+
+class RingReader {
+public:
+    RingReader(RingCursors& cursors, std::span<const Word> words)
+        : m_cursors(&cursors)
+        , m_words(words) {}
+
+    // Nothing if the writer's cursor cannot be right.
+    std::optional<std::size_t> available() const {
+        const std::uint64_t count = m_cursors->written.load(std::memory_order_acquire) - m_position;
+        return count <= m_words.size() ? std::optional(count) : std::nullopt;
+    }
+
+    // Fills `out`, which is no longer than available(). Decoding a copy means that a word cannot change once checked.
+    void peek(std::span<Word> out) const {
+        const std::size_t first = m_position & (m_words.size() - 1);
+        const std::size_t beforeWrap = std::min(out.size(), m_words.size() - first);
+        std::memcpy(out.data(), m_words.data() + first, beforeWrap * sizeof(Word));
+        std::memcpy(out.data() + beforeWrap, m_words.data(), (out.size() - beforeWrap) * sizeof(Word));
+    }
+
+    void consume(std::size_t count) {
+        m_position += count;
+        m_cursors->read.store(m_position, std::memory_order_release);
+    }
+
+private:
+    RingCursors* m_cursors;
+    std::span<const Word> m_words;
+    std::uint64_t m_position = 0;
+};
+
+} // namespace reckon::wire
