@@ -1,0 +1,53 @@
+#include "app/cli/recording_options.h"
+
+#include "app/workflows/selection_options.h"
+
+#include <filesystem>
+
+namespace reckon {
+
+void CaptureArguments::declare(OptionList& options) {
+    options.option("-o,--output", output, "OUT.rkn", "The capture; - is standard output. Default: NAME-DATE-TIME.rkn");
+    options.option("--ring-size", ringSize, "SIZE", "Room for each thread's records until they are read; default: 4M");
+    options.flag("--live", live, "Show the recording in the app as it arrives");
+}
+
+CaptureOptions CaptureArguments::resolve(const std::string& program) const {
+    CaptureOptions options{.output = output.empty() ? freshCapturePath({}, program) : output};
+    if (!ringSize.empty())
+        options.ringBytes = parseByteSize(ringSize, "--ring-size");
+    if (options.ringBytes < wire::minRingBytes || options.ringBytes > wire::maxRingBytes)
+        throw Failure("--ring-size must be between 64K and 1G");
+    if (live) {
+        if (output == "-")
+            throw Failure("--live needs a file; to show a stream, pipe it into `reckon view -`");
+        std::error_code error;
+        options.viewer = std::filesystem::read_symlink("/proc/self/exe", error).parent_path() / "reckon-gui";
+        if (!std::filesystem::exists(options.viewer, error))
+            throw Failure(Error{options.viewer, {}, "--live needs the app, which is not installed"});
+    }
+    return options;
+}
+
+void CommandArguments::declare(OptionList& options) {
+    options.list("COMMAND", parsed, "COMMAND", "The program and its arguments, after --");
+}
+
+std::vector<std::string> CommandArguments::resolve(const std::vector<std::string>& arguments) const {
+    std::vector<std::string> command = parsed;
+    // In `record prog -- x` the marker is the program's own, and the parser has lost it.
+    if (const auto marker = std::ranges::find(arguments, "--"); marker != arguments.end()) {
+        command.assign(marker + 1, arguments.end());
+        if (!parsed.empty() && (command.empty() || parsed.front() != command.front()))
+            throw Failure("put -- before the program's name");
+    }
+    if (command.empty())
+        throw Failure("no COMMAND was given; name the program after --");
+    return command;
+}
+
+void printSummary(const RecordingSummary& summary) {
+    writeAll(STDERR_FILENO, summary.text());
+}
+
+} // namespace reckon

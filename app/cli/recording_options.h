@@ -1,0 +1,31 @@
+// Options that record, run and attach share. Their functions throw Failure for a bad value.
+#pragma once
+
+#include "app/cli/command.h"
+#include "app/workflows/record.h"
+
+namespace reckon {
+
+// -o, --ring-size and --live.
+struct CaptureArguments {
+    std::string output;
+    std::string ringSize;
+    bool live = false;
+
+    void declare(OptionList& options);
+    // Without -o, the capture is named after `program`.
+    CaptureOptions resolve(const std::string& program) const;
+};
+
+// The program to start, and its arguments.
+struct CommandArguments {
+    std::vector<std::string> parsed;
+
+    void declare(OptionList& options);
+    // What follows "--" in `arguments` is taken from there, since the parser would split a word such as "[a,b]".
+    std::vector<std::string> resolve(const std::vector<std::string>& arguments) const;
+};
+
+void printSummary(const RecordingSummary& summary);
+
+} // namespace reckon

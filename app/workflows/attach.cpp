@@ -1,0 +1,283 @@
+#include "app/workflows/attach.h"
+
+#include "app/workflows/follow.h"
+#include "app/workflows/record.h"
+#include "app/workflows/save.h"
+#include "collectors/recorder/child_process.h"
+#include "collectors/recorder/gates.h"
+#include "collectors/recorder/recording.h"
+#include "collectors/wire/clocks.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <filesystem>
+
+namespace reckon {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Nanos checkInterval = 50'000'000;
+// How long a process whose files show no timings is watched, where no duration was given.
+constexpr Nanos patience = 5'000'000'000;
+constexpr std::size_t bytesSniffed = std::size_t{256} << 10;
+constexpr std::size_t maxLogs = 64;
+// Of what a log held before the attach.
+constexpr std::size_t earlierLogBytes = std::size_t{32} << 20;
+
+bool holdsTimings(const OpenLog& log) {
+    // A capture is some recorder's output, not a log.
+    if (log.path.ends_with(".rkn"))
+        return false;
+    Follower tail({{log.handle, log.path}}, {.captureSpans = 1, .logBytes = bytesSniffed});
+    return tail.update([] { return false; }) && tail.build();
+}
+
+std::uint64_t sizeOf(const std::string& path) {
+    std::error_code error;
+    const std::uint64_t size = fs::file_size(path, error);
+    return error ? 0 : size;
+}
+
+std::vector<std::string> restartCommand(const ProcessInfo& process) {
+    std::vector<std::string> words;
+    for (const Runtime* runtime : process.runtimes) {
+        if (!runtime->logSwitch.empty())
+            words.emplace_back(runtime->logSwitch);
+    }
+    words.insert(words.end(), {"reckon", "run", "--"});
+    words.insert(words.end(), process.command.begin(), process.command.end());
+    return words;
+}
+
+// The files that a process writes, held open so that they can still be read once it has ended.
+class HeldLogs {
+public:
+    explicit HeldLogs(int pid)
+        : m_pid(pid) {}
+
+    void look() {
+        for (const OpenLog& log : openLogsOf(m_pid)) {
+            if (m_logs.size() == maxLogs || m_logs.contains(log.path))
+                continue;
+            if (Descriptor file{open(log.handle.c_str(), O_RDONLY | O_CLOEXEC)}) {
+                const std::string handle = fmt::format("/proc/self/fd/{}", file.get());
+                m_logs.emplace(log.path, Held{std::move(file), handle, sizeOf(handle)});
+            }
+        }
+    }
+
+    bool empty() const { return m_logs.empty(); }
+
+    std::vector<std::string> withTimings() {
+        std::vector<std::string> paths;
+        for (auto& [path, log] : m_logs) {
+            if (const std::uint64_t size = sizeOf(log.handle); !log.hasTimings && size != log.sniffedSize) {
+                log.sniffedSize = size;
+                log.hasTimings = holdsTimings({path, log.handle});
+            }
+            if (log.hasTimings)
+                paths.push_back(path);
+        }
+        return paths;
+    }
+
+    // Everything that was written during the attach, and a bounded part of what came before.
+    Result<SharedProfile> import(const std::vector<std::string>& paths) const {
+        std::vector<FollowedFile> files;
+        std::uint64_t mostGrowth = 0;
+        for (const std::string& path : paths) {
+            const Held& log = m_logs.at(path);
+            files.push_back({log.handle, path});
+            mostGrowth = std::max(mostGrowth, std::max(sizeOf(log.handle), log.firstSize) - log.firstSize);
+        }
+        Follower follower(files, {.logBytes = (mostGrowth + earlierLogBytes) * files.size()});
+        follower.update();
+        return follower.build();
+    }
+
+private:
+    struct Held {
+        Descriptor file;
+        std::string handle;
+        std::uint64_t firstSize = 0;
+        std::uint64_t sniffedSize = 0;
+        bool hasTimings = false;
+    };
+
+    int m_pid;
+    std::map<std::string, Held> m_logs;
+};
+
+class Attachment {
+public:
+    Attachment(const AttachOptions& options, const CaptureOptions& capture)
+        : m_options(options)
+        , m_capture(capture)
+        , m_process(inspectProcess(options.pid).orThrow())
+        , m_logs(options.pid) {}
+
+    RecordingSummary run() {
+        m_logs.look();
+        if (m_process.prepared)
+            wakeCollectors();
+        else if (!m_logs.empty())
+            followLogs();
+        // A stream cannot be taken back, but an empty file can give way to what the logs hold.
+        if (!m_summary.counts.any() && m_summary.output != "-")
+            importLogs();
+        if (!m_summary.sawAnything())
+            explainEmptiness();
+        return m_summary;
+    }
+
+private:
+    // Sleeps for up to `pause`, and returns whether to go on.
+    bool goesOn(Nanos pause) {
+        const std::optional<siginfo_t> signal = m_signals.take(pause);
+        const Nanos now = wire::monotonicNanos();
+        m_summary.wall = now - m_start;
+        if (now - m_lastCheck >= checkInterval) {
+            m_lastCheck = now;
+            const auto process = wire::identify(m_options.pid);
+            m_alive = process && process->startTime == m_process.identity.startTime;
+            if (m_alive && !m_summary.counts.any())
+                m_logs.look();
+        }
+        return m_alive && !(signal && HeldSignals::asksToStop(signal->si_signo))
+            && m_summary.wall < m_options.duration.value_or(maxTime);
+    }
+
+    void begin(const std::string& what) {
+        m_start = wire::monotonicNanos();
+        if (m_options.onAttached)
+            m_options.onAttached(fmt::format("{} process {} ({})", what, m_options.pid, m_process.name));
+    }
+
+    void show(const std::vector<std::string>& paths) {
+        if (m_capture.viewer.empty() || std::exchange(m_shown, true))
+            return;
+        std::vector<std::string> command{m_capture.viewer, "--follow"};
+        command.insert(command.end(), paths.begin(), paths.end());
+        DetachedProgram(command, m_signals).start();
+    }
+
+    void wakeCollectors() {
+        if (const std::string obstacle = rendezvousObstacle(); !obstacle.empty())
+            throw Failure(obstacle);
+        if (!m_process.sharesRendezvous) {
+            throw Failure(fmt::format("process {} was started with another {}; attach with the same value",
+                                      m_options.pid, wire::directoryVariable));
+        }
+        CaptureOutput output(m_capture.output);
+        Recording recording(output, m_summary.counts,
+                            {.program = m_process.name,
+                             .properties = {{"command", shellCommand(m_process.command)},
+                                            {"directory", m_process.directory},
+                                            {"mode", "concurrent"}},
+                             .ringBytes = m_capture.ringBytes});
+        const Nanos opened = wire::monotonicNanos();
+        OpenGates gates(m_process.identity, recording.ticket());
+        output.commit();
+        begin("recording");
+        show({fs::absolute(m_capture.output)});
+        while (goesOn(recording.poll()) && output.error() == 0) {}
+
+        std::vector<std::string> problems = gates.close();
+        recording.finish({.window = {opened, wire::monotonicNanos()}, .cutOff = m_alive, .problems = problems});
+        output.finish();
+        m_summary.takeFrom(output);
+    }
+
+    void followLogs() {
+        begin("following the files written by");
+        bool found = false;
+        do {
+            if (found)
+                continue;
+            const std::vector<std::string> paths = m_logs.withTimings();
+            found = !paths.empty();
+            if (found)
+                show(paths);
+        } while (goesOn(checkInterval) && (found || m_options.duration || m_summary.wall < patience));
+    }
+
+    void importLogs() {
+        const std::vector<std::string> paths = m_logs.withTimings();
+        if (paths.empty())
+            return;
+        const SharedProfile profile = m_logs.import(paths).orThrow();
+        if (const std::optional<Error> error = saveCapture(*profile, m_capture.output))
+            throw Failure(*error);
+        m_summary.logs = paths;
+        m_summary.output = m_capture.output;
+        m_summary.storedBytes = sizeOf(m_capture.output);
+    }
+
+    void explainEmptiness() {
+        std::vector<std::string>& notes = m_summary.notes;
+        if (m_alive)
+            m_process.runtimes = allRuntimesOf(m_options.pid);
+        notes.push_back(fmt::format("There is nothing to see: process {} ({}) {}.", m_options.pid, m_process.name,
+                                    m_process.prepared ? "reported nothing while it was recorded"
+                                                       : "carries no collectors and writes no file with timings"));
+        const std::vector<std::string> advice = adviceFor(m_process.runtimes);
+        notes.insert(notes.end(), advice.begin(), advice.end());
+        if (advice.empty())
+            notes.emplace_back("It has loaded no runtime that Reckon knows.");
+        if (!m_process.prepared) {
+            notes.push_back(fmt::format("To restart it so that it can be attached to: cd {} && {}",
+                                        shellCommand({m_process.directory}), shellCommand(restartCommand(m_process))));
+        }
+    }
+
+    const AttachOptions& m_options;
+    const CaptureOptions& m_capture;
+    HeldSignals m_signals;
+    ProcessInfo m_process;
+    HeldLogs m_logs;
+    RecordingSummary m_summary;
+    Nanos m_start = 0;
+    Nanos m_lastCheck = 0;
+    bool m_alive = true;
+    bool m_shown = false;
+};
+
+} // namespace
+
+RecordingSummary attachToProcess(const AttachOptions& options, const CaptureOptions& capture) {
+    return Attachment(options, capture).run();
+}
+
+std::string_view AttachTarget::state() const {
+    if (recorder)
+        return "recording";
+    if (process.prepared)
+        return "ready";
+    return logs.empty() ? "restart" : "logs";
+}
+
+std::vector<AttachTarget> listAttachTargets(bool all) {
+    std::vector<AttachTarget> targets;
+    for (const int pid : allPids()) {
+        auto process = inspectProcess(pid);
+        if (!process || pid == getpid() || !(*process).sharesRendezvous || (*process).command.empty())
+            continue;
+        AttachTarget target{.process = std::move(*process)};
+        target.recorder = recorderOf(target.process.identity);
+        if (target.recorder == pid)
+            continue;
+        for (const OpenLog& log : openLogsOf(pid)) {
+            if (!target.process.prepared && holdsTimings(log))
+                target.logs.push_back(log.path);
+        }
+        if (all || target.process.prepared || !target.logs.empty() || !target.process.runtimes.empty())
+            targets.push_back(std::move(target));
+    }
+    // Tidies up after processes that were killed.
+    wire::Rendezvous().sweep(SIZE_MAX);
+    return targets;
+}
+
+} // namespace reckon

@@ -1,0 +1,54 @@
+#include "app/workflows/doctor.h"
+
+#include "collectors/recorder/collectors.h"
+#include "collectors/recorder/gates.h"
+#include "collectors/recorder/session.h"
+#include "collectors/recorder/stamp_clock.h"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+namespace reckon {
+namespace {
+
+Diagnosis diagnoseCollector(const InstalledCollector& collector) {
+    const std::string name(wire::collectorNames[static_cast<std::size_t>(collector.id)]);
+    if (!collector.present)
+        return {name, false, collector.path + " is missing from this installation"};
+    if (!dlopen(collector.path.c_str(), RTLD_NOW | RTLD_LOCAL))
+        return {name, false, dlerror()};
+    return {name, true, collector.sees};
+}
+
+Diagnosis diagnoseSharedMemory() {
+    try {
+        const Session session(defaultRingBytes, false);
+        if (!Descriptor(wire::openSession(session.ticket())))
+            throw systemFailure("/proc", "a program could not reach the recorder's memory");
+        return {"record", true, "programs can share memory with the recorder"};
+    } catch (const Failure& failure) {
+        return {"record", false, failure.error().message()};
+    }
+}
+
+} // namespace
+
+std::vector<Diagnosis> diagnoseRecording() {
+    std::vector<Diagnosis> results{diagnoseSharedMemory()};
+    const std::string rendezvous = rendezvousObstacle();
+    results.push_back({"attach", rendezvous.empty(),
+                       rendezvous.empty() ? fmt::format("processes are found through {}", wire::rendezvousPath().data())
+                                          : rendezvous});
+    const std::string clock = cycleCounterObstacle();
+    results.push_back({"cycle counter", clock.empty(),
+                       clock.empty() ? "calibrated against the monotonic clock while recording"
+                                     : clock + ", so spans are timed with the monotonic clock, which costs more"});
+    for (const InstalledCollector& collector : installedCollectors())
+        results.push_back(diagnoseCollector(collector));
+    results.push_back({"other runtimes", false,
+                       "no collector reads device times from Vulkan, SYCL, OpenCL, CUDA, Halide or Taichi. Open the "
+                       "logs that they print, or report their timestamps through libreckon"});
+    return results;
+}
+
+} // namespace reckon

@@ -1,0 +1,64 @@
+// Records a program that it starts, or one that is running already. Both take over the process's signals for good
+// and start children, so the app runs them as `reckon record` and `reckon attach` and follows the capture.
+#pragma once
+
+#include "collectors/recorder/processes.h"
+#include "collectors/recorder/session_catalog.h"
+
+namespace reckon {
+
+struct CaptureOptions {
+    // "-" is standard output.
+    std::string output;
+    std::size_t ringBytes = defaultRingBytes;
+    // The app's program, to show the recording as it arrives; empty for none.
+    std::string viewer;
+};
+
+struct RecordOptions {
+    std::vector<std::string> command;
+    std::string mode = "concurrent";
+    std::uint32_t repetitions = 1;
+};
+
+struct AttachOptions {
+    int pid = 0;
+    // Without one, until the process ends or the recorder is interrupted.
+    std::optional<Nanos> duration;
+    // Told what is being recorded, once it is.
+    std::function<void(const std::string&)> onAttached;
+};
+
+struct RecordingSummary {
+    // Empty if no capture was written.
+    std::string output;
+    std::uint64_t storedBytes = 0;
+    Nanos wall = 0;
+    RecordingCounts counts;
+    // What the logs of an attached process gave in place of collectors.
+    std::vector<std::string> logs;
+    // Why the output failed, if it did, and how many spans that cost.
+    int outputError = 0;
+    std::int64_t unstoredSpans = 0;
+    // Sentences: why there is nothing to see, or what else the user should know.
+    std::vector<std::string> notes;
+    // The program's own.
+    int exitStatus = 0;
+
+    bool sawAnything() const { return counts.any() || !logs.empty(); }
+    void takeFrom(const CaptureOutput& finished);
+    // A few lines for people. Text from the program is made safe for a terminal.
+    std::string text() const;
+};
+
+// These throw Failure if they cannot begin.
+RecordingSummary recordCommand(const RecordOptions& options, const CaptureOptions& capture);
+RecordingSummary attachToProcess(const AttachOptions& options, const CaptureOptions& capture);
+
+// "app-20250131-142500.rkn", or with a further number if the directory has that already.
+std::string freshCapturePath(const std::string& directory, const std::string& program);
+
+// "It uses Vulkan." followed by the advice for each runtime; empty for none.
+std::vector<std::string> adviceFor(const std::vector<const Runtime*>& runtimes);
+
+} // namespace reckon
