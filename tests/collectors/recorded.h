@@ -1,0 +1,56 @@
+// Small look-ups into a recorded profile, and checks that show the program's output when they fail.
+#pragma once
+
+#include "tests/support/paths.h"
+#include "tests/support/registry.h"
+#include "tests/support/sandbox.h"
+
+#include <algorithm>
+
+#define VERIFY_STATUS(outcome, expected) QVERIFY2((outcome).status == (expected), (outcome).err.c_str())
+#define VERIFY_CONTAINS(text, part)                                                                                    \
+    QVERIFY2(std::string(text).find(part) != std::string::npos, std::string(text).c_str())
+
+namespace reckon::test {
+
+inline Words scenario(const std::string& name, long count = 0) {
+    return {workloadPath("scenarios"), name, std::to_string(count)};
+}
+
+inline std::vector<SpanRef> spansNamed(const Profile& profile, std::string_view name) {
+    std::vector<SpanRef> found;
+    for (TrackId track = 0; track < profile.tracks.size(); ++track) {
+        const SpanColumns& spans = profile.tracks[track].spans;
+        for (std::uint32_t span = 0; span < spans.size(); ++span) {
+            if (profile.names[spans.name[span]] == name)
+                found.push_back({track, span});
+        }
+    }
+    return found;
+}
+
+inline TimeRange rangeOf(const Profile& profile, SpanRef span) {
+    const SpanColumns& spans = profile.tracks[span.track].spans;
+    return {spans.start[span.index], spans.end(span.index)};
+}
+
+// Empty for an outermost span.
+inline std::string parentOf(const Profile& profile, SpanRef span) {
+    const SpanColumns& spans = profile.tracks[span.track].spans;
+    const std::uint32_t parent = spans.parent[span.index];
+    return parent == noId ? "" : std::string(profile.names[spans.name[parent]]);
+}
+
+// "key=value key=value".
+inline std::string argumentText(const Profile& profile, SpanRef span) {
+    std::string text;
+    for (const Property& argument : profile.argumentsOf(span))
+        text += (text.empty() ? "" : " ") + argument.key + "=" + argument.value;
+    return text;
+}
+
+inline std::string propertyOf(const Profile& profile, std::string_view key) {
+    return std::string(findProperty(profile.sources.at(0).properties, key));
+}
+
+} // namespace reckon::test

@@ -1,0 +1,41 @@
+# Programs for the recording tests and benchmarks to record.
+add_custom_target(workloads)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
+# reckon_workload(SOURCE library...)
+function(reckon_workload source)
+    cmake_path(GET source STEM name)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE Threads::Threads ${ARGN})
+    add_dependencies(workloads ${name})
+endfunction()
+
+reckon_workload(scenarios.cpp Reckon::client)
+reckon_workload(throughput.cpp Reckon::client)
+reckon_workload(plain_c.c Reckon::client)
+
+add_library(late_plugin MODULE late_plugin.c)
+target_link_libraries(late_plugin PRIVATE Reckon::client)
+reckon_workload(late_loader.c ${CMAKE_DL_LIBS})
+add_dependencies(late_loader late_plugin)
+
+# NVTX's own headers come with the CUDA toolkit. Without them only the stand-in for its loader is built.
+reckon_workload(nvtx_stand_in.cpp ${CMAKE_DL_LIBS})
+reckon_expose_headers(nvtx_stand_in PRIVATE "${PROJECT_SOURCE_DIR}/collectors/nvtx")
+file(GLOB cuda_folders /usr/local/cuda*)
+find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ENV CUDA_HOME ${cuda_folders} PATH_SUFFIXES include)
+if(NVTX_INCLUDE_DIR)
+    reckon_workload(nvtx_annotated.c ${CMAKE_DL_LIBS})
+    target_include_directories(nvtx_annotated SYSTEM PRIVATE "${NVTX_INCLUDE_DIR}")
+else()
+    # Listed for the linter, which skips what the source leaves out without the headers.
+    add_library(nvtx_annotated OBJECT nvtx_annotated.c)
+    message(STATUS "NVTX headers were not found, so the NVTX collector is tested against a stand-in only")
+endif()
+
+# Only this one program is built with ThreadSanitizer, from the ring's header.
+reckon_workload(ring_stress.cpp)
+reckon_expose_headers(ring_stress PRIVATE "${PROJECT_SOURCE_DIR}/collectors/wire")
+target_compile_options(ring_stress PRIVATE -fsanitize=thread -g)
+target_link_options(ring_stress PRIVATE -fsanitize=thread)
