@@ -46,10 +46,10 @@ bool Slice::includesRunlessSpans(ScopeId scope) const {
     return !m_selection.runs && !m_selection.repetition && m_selection.scope.value_or(scope) == scope;
 }
 
-bool Slice::coversWholeRun(RunId id) const {
-    const Run& run = m_profile->runs[id];
+bool Slice::coversWholeRun(RunId run) const {
+    const Run& whole = m_profile->runs[run];
     const std::optional<TimeRange>& time = m_selection.time;
-    return !time || (run.start && run.end && *run.start >= time->start && *run.end <= time->end);
+    return !time || (whole.start && whole.end && *whole.start >= time->start && *whole.end <= time->end);
 }
 
 void Slice::selectRuns() {
