@@ -1,15 +1,15 @@
 # QCustomPlot's package file does not find the Qt modules that it needs.
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg PrintSupport)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg DBus PrintSupport)
 find_package(QCustomPlotQt6 REQUIRED)
 
 reckon_layer(gui .
-    PUBLIC reckon_workflows Qt6::Widgets
+    PUBLIC reckon_workflows Qt6::Widgets Qt6::DBus
     PRIVATE Qt6::Svg Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
-set_target_properties(reckon_gui PROPERTIES AUTOMOC ON)
+set_target_properties(reckon_gui PROPERTIES AUTOMOC ON AUTORCC ON)
+target_sources(reckon_gui PRIVATE "${PROJECT_SOURCE_DIR}/resources/reckon.qrc")
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/main.cpp")
-    add_executable(reckon-gui main.cpp)
-    target_link_libraries(reckon-gui PRIVATE reckon_gui)
-    install(TARGETS reckon-gui)
-    add_dependencies(programs reckon-gui)
-endif()
+add_executable(reckon-gui main.cpp)
+target_compile_definitions(reckon-gui PRIVATE RECKON_VERSION="${PROJECT_VERSION}")
+target_link_libraries(reckon-gui PRIVATE reckon_gui)
+install(TARGETS reckon-gui)
+add_dependencies(programs reckon-gui)

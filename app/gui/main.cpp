@@ -1,0 +1,109 @@
+#include "app/gui/window/appearance.h"
+#include "app/gui/window/main_window.h"
+#include "core/report/escape.h"
+
+#include <QApplication>
+#include <QDBusConnection>
+#include <QSettings>
+
+#include <cstdio>
+
+namespace {
+
+using namespace reckon;
+
+constexpr int badUsage = 2;
+
+constexpr const char* usage = R"(Usage: reckon-gui [INPUT...] [--demo]
+
+Opens profiler output in the desktop app. An INPUT is a capture, a log or a JSON file, plain, gzip or zstd;
+a directory of them; or - for standard input. Several INPUTs make one profile.
+
+Options:
+  --demo       Open the bundled demo
+  -h, --help   Print this help
+  --version    Print the version
+
+Examples:
+  reckon-gui trace.json.gz
+  reckon-gui host.log device_logs/
+  ./program 2>&1 | reckon-gui -
+)";
+
+constexpr const char* withoutDisplay = "Use 'reckon report INPUT' in a terminal, or connect with 'ssh -X'.\n";
+
+struct Arguments {
+    std::vector<Input> inputs;
+    bool demo = false;
+    // Set where there is nothing more to do.
+    std::optional<int> exitStatus;
+};
+
+Arguments parseArguments(const std::vector<std::string>& words) {
+    Arguments arguments;
+    bool optionsEnded = false;
+    for (const std::string& word : words) {
+        if (optionsEnded || word == "-" || !word.starts_with('-')) {
+            arguments.inputs.push_back({word});
+        } else if (word == "--") {
+            optionsEnded = true;
+        } else if (word == "--demo") {
+            arguments.demo = true;
+        } else if (word == "-h" || word == "--help" || word == "--version") {
+            std::fputs(word == "--version" ? "reckon-gui " RECKON_VERSION "\n" : usage, stdout);
+            return {.exitStatus = 0};
+        } else {
+            std::fprintf(stderr, "reckon-gui: unknown option %s; see reckon-gui --help\n", printable(word).c_str());
+            return {.exitStatus = badUsage};
+        }
+    }
+    return arguments;
+}
+
+// Qt aborts, with advice to reinstall, when the display that is named cannot be reached.
+void exitWithoutDisplay(QtMsgType type, const QMessageLogContext& /*context*/, const QString& text) {
+    if (type == QtFatalMsg) {
+        std::fprintf(stderr, "reckon-gui: cannot open the display. %s", withoutDisplay);
+        std::_Exit(badUsage);
+    }
+    if (type != QtInfoMsg)
+        std::fprintf(stderr, "%s\n", qPrintable(text));
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    Arguments arguments = parseArguments({argv + 1, argv + argc});
+    if (arguments.exitStatus)
+        return *arguments.exitStatus;
+    if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, qEnvironmentVariableIsEmpty)) {
+        std::fprintf(stderr, "reckon-gui: there is no display to open a window on. %s", withoutDisplay);
+        return badUsage;
+    }
+
+    // Qt sees no arguments, or it would take a file named "-style" for its own.
+    int onlyProgram = 1;
+    qInstallMessageHandler(exitWithoutDisplay);
+    const QApplication application(onlyProgram, argv);
+    qInstallMessageHandler(nullptr);
+    QApplication::setOrganizationName("Reckon");
+    QApplication::setApplicationName("Reckon");
+    QApplication::setApplicationVersion(RECKON_VERSION);
+    QApplication::setDesktopFileName("reckon");
+
+    {
+        Appearance appearance;
+        appearance.followDesktop(QDBusConnection::sessionBus());
+        MainWindow window(appearance);
+        if (arguments.demo)
+            window.openDemo();
+        if (!arguments.inputs.empty())
+            window.open(std::move(arguments.inputs));
+        window.show();
+        QApplication::exec();
+    }
+    // A cancelled load may still be running, or blocked on a pipe, and must not see static objects destroyed.
+    QSettings().sync();
+    std::fflush(nullptr);
+    std::_Exit(0);
+}

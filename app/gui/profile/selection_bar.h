@@ -1,0 +1,54 @@
+// Shows the session's selection above every view, and lets the user change each part of it.
+#pragma once
+
+#include "app/gui/profile/session.h"
+
+#include <QWidget>
+
+class QCheckBox;
+class QComboBox;
+class QLabel;
+class QLineEdit;
+class QToolButton;
+
+namespace reckon {
+
+// "3", "2..5", "2-5", "2.." or "..5", among `runs` runs. Nothing for other text, or a range that holds no run.
+std::optional<RunRange> parseRunRange(const QString& text, std::size_t runs);
+
+class SelectionBar : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit SelectionBar(Session& session);
+
+    bool canSkipWarmup() const;
+
+signals:
+    void message(const QString& text);
+
+private:
+    void connectControls();
+    void showChoices();
+    void showPlace();
+    void showWarmup(const Selection& selection);
+    void showChips();
+    void acceptRuns();
+    // Of the selected scope, or of all.
+    std::size_t total(const std::vector<std::size_t>& byScope) const;
+
+    Session& m_session;
+    QToolButton* m_back;
+    QToolButton* m_forward;
+    QComboBox* m_scope;
+    QComboBox* m_repetition;
+    QWidget* m_runControls;
+    QLineEdit* m_runs;
+    QLabel* m_runCount;
+    QCheckBox* m_warmup;
+    QToolButton* m_timeChip;
+    QToolButton* m_focusChip;
+    QLabel* m_busy;
+};
+
+} // namespace reckon

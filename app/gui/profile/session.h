@@ -1,0 +1,132 @@
+// The one selection of an open profile, its history, and the results that all views share. Views tell the session
+// what the user chose and redraw on its signals; they never talk to each other.
+#pragma once
+
+#include "app/gui/jobs/job.h"
+#include "core/analysis/calls.h"
+
+#include <mutex>
+
+namespace reckon {
+
+enum class View : std::uint8_t { Overview, Timeline, Flame, Table, Accounts, Warnings };
+
+// What the Inspector shows and the views mark. Unlike the Selection it changes no number.
+struct Focus {
+    std::optional<RowKey> row;
+    // One call of that row.
+    std::optional<SpanRef> span;
+    std::optional<RunId> run;
+
+    bool operator==(const Focus&) const = default;
+};
+
+// One step of the history.
+struct Place {
+    Selection selection{.skipWarmup = true};
+    Focus focus;
+    View view = View::Overview;
+
+    bool operator==(const Place&) const = default;
+};
+
+// The same place in a newer version of a profile, found by names. What no longer exists is dropped.
+Place carryOver(Place place, const Profile& from, const Profile& to);
+
+// A slice whose table is built once, by the first thread that needs it.
+class TabledSlice : public Slice {
+public:
+    using Slice::Slice;
+
+    const Table& table() const;
+
+private:
+    mutable std::once_flag m_built;
+    mutable Table m_table;
+};
+
+// What holds for a profile whatever is selected.
+struct ProfileFacts {
+    explicit ProfileFacts(const SharedProfile& profile);
+
+    // Its table may not be built yet, so only background jobs may ask for it.
+    std::shared_ptr<const TabledSlice> everything;
+    std::vector<std::size_t> runNumbers;
+    // By scope.
+    std::vector<std::size_t> runCounts;
+    std::vector<std::size_t> warmupCounts;
+    std::uint32_t repetitions = 1;
+    std::size_t spanCount = 0;
+    bool hasDevice = false;
+
+    // "Run 3" with its scope and label where they add something.
+    std::string runTitle(RunId run) const;
+};
+
+struct Results {
+    std::shared_ptr<const ProfileFacts> facts;
+    // Its table is built.
+    std::shared_ptr<const TabledSlice> slice;
+    std::vector<Warning> warnings;
+
+    const AnalyzedProfile& profile() const { return slice->profile(); }
+};
+
+using SharedResults = std::shared_ptr<const Results>;
+
+class Session : public QObject {
+    Q_OBJECT
+
+public:
+    using QObject::QObject;
+
+    // Takes effect once its results are ready, and keeps the selection by name. Of several that arrive meanwhile,
+    // only the newest is analysed, so a stream of them cannot starve the views.
+    void setProfile(SharedProfile profile);
+
+    // Null until the first are ready. The ids in place() always belong to their profile.
+    const SharedResults& results() const { return m_results; }
+    bool busy() const { return m_job.running(); }
+    const Place& place() const { return m_history[m_position]; }
+
+    void select(const Selection& selection);
+    void focus(const Focus& focus);
+    void focusSpan(SpanRef span);
+    // Also opens the view, as one step of the history.
+    void showIn(View view, const Focus& focus);
+    // These open the view that shows the thing best, and scroll to it.
+    void jumpToSpan(SpanRef span);
+    void jumpToRun(RunId run);
+    void selectOnlyRun(RunId run);
+    // Not a step of its own.
+    void showView(View view);
+
+    bool canGoBack() const { return m_position > 0; }
+    bool canGoForward() const { return m_position + 1 < m_history.size(); }
+    void goBack();
+    void goForward();
+
+signals:
+    // At once, for any change of place or of busy().
+    void placeChanged();
+    void focusChanged();
+    void resultsChanged();
+    // The views should scroll to the focus.
+    void jumped();
+    void failed(const QString& cause);
+
+private:
+    void go(const Place& next);
+    void jump(const Place& next);
+    void arriveFrom(const Place& previous);
+    void compute();
+    void accept(SharedResults results);
+
+    std::vector<Place> m_history{Place{}};
+    std::size_t m_position = 0;
+    SharedResults m_results;
+    SharedProfile m_newest;
+    Job m_job;
+};
+
+} // namespace reckon

@@ -1,0 +1,196 @@
+#include "app/gui/views/account_bars.h"
+
+#include "app/gui/theme/text.h"
+#include "app/gui/views/charts.h"
+#include "core/model/units.h"
+
+#include <QHelpEvent>
+#include <QPainter>
+#include <QToolTip>
+
+#include <cmath>
+
+namespace reckon {
+namespace {
+
+constexpr int swatch = 10;
+constexpr int gap = 6;
+constexpr int legendLines = 2;
+
+QString shareText(const AccountLine& line) {
+    return line.share ? toQString(formatShare(*line.share)) : QString();
+}
+
+std::string totalText(const AccountSeries& series) {
+    const IterationAccount& mean = series.mean;
+    std::string text = accountTitle(series) + ": " + formatDuration(mean.measured);
+    if (series.timedIterations > 1)
+        text += " on average";
+    if (mean.delta.value_or(0) != 0)
+        text += ", " + formatDurationChange(*mean.delta) + " against the reported " + formatDuration(mean.baseline);
+    return text;
+}
+
+} // namespace
+
+AccountBars::AccountBars() {
+    setAccessibleName(tr("Wall time and its account"));
+}
+
+void AccountBars::setScopes(std::vector<ScopeAccounts> scopes, const QString& footnote) {
+    m_scopes = std::move(scopes);
+    m_footnote = footnote;
+    arrange();
+    QStringList spoken;
+    for (const Piece& piece : m_pieces) {
+        if (piece.role != Role::Segment)
+            spoken << piece.text;
+    }
+    setAccessibleDescription(spoken.join('\n'));
+}
+
+QFont AccountBars::headlineFont() const {
+    QFont large = font();
+    large.setPointSizeF(large.pointSizeF() * (m_scopes.size() > 1 ? 1.4 : 1.9));
+    large.setBold(true);
+    return large;
+}
+
+void AccountBars::arrange() {
+    const int line = fontMetrics().height();
+    const QFontMetrics large(headlineFont());
+    m_pieces.clear();
+    int top = 0;
+    for (const ScopeAccounts& scope : m_scopes) {
+        top += top > 0 ? line : 0;
+        const int wallWidth = large.horizontalAdvance(toQString(scope.wall)) + 2 * gap;
+        m_pieces.push_back({Role::Headline, {0, top, wallWidth, large.height()}, toQString(scope.wall)});
+        m_pieces.push_back({Role::Muted,
+                            {wallWidth, top + large.ascent() - fontMetrics().ascent(), width() - wallWidth, line},
+                            displayText(scope.basis)});
+        top += large.height();
+        for (const AccountSeries& series : scope.accounts)
+            top = arrangeAccount(series, top + gap + 2);
+    }
+    if (!m_footnote.isEmpty()) {
+        m_pieces.push_back({Role::Muted, {0, top + gap, width(), line}, m_footnote});
+        top += gap + line;
+    }
+    setFixedHeight(top);
+    update();
+}
+
+int AccountBars::arrangeAccount(const AccountSeries& series, int top) {
+    const int line = fontMetrics().height();
+    m_pieces.push_back({Role::Text, {0, top, width(), line}, displayText(totalText(series))});
+    top += line + 3;
+    double whole = 0;
+    for (const AccountLine& part : series.mean.lines)
+        whole += std::max(part.nanos.value_or(0), 0.0);
+    if (whole == 0)
+        return top;
+
+    double before = 0;
+    const auto edge = [&] { return static_cast<int>(std::lround(width() * before / whole)); };
+    for (const AccountLine& part : series.mean.lines) {
+        const int left = edge();
+        before += std::max(part.nanos.value_or(0), 0.0);
+        if (edge() > left)
+            m_pieces.push_back(
+                {Role::Segment, {left, top, edge() - left, line + 8}, displayText(part.name), &series, &part});
+    }
+    return arrangeLegend(series, top + line + 8 + 4);
+}
+
+// Largest first, so that what does not fit is what matters least.
+int AccountBars::arrangeLegend(const AccountSeries& series, int top) {
+    std::vector<const AccountLine*> parts;
+    for (const AccountLine& part : series.mean.lines) {
+        if (part.nanos.value_or(0) != 0)
+            parts.push_back(&part);
+    }
+    std::ranges::stable_sort(parts, std::greater{}, &AccountLine::nanos);
+    const int line = fontMetrics().height() + 2;
+    QPoint at(0, top);
+    for (const AccountLine* part : parts) {
+        const QString text = fontMetrics().elidedText(displayText(part->name), Qt::ElideMiddle, 15 * line) + "  "
+                           + toQString(formatDuration(part->nanos));
+        const int needed = swatch + gap + fontMetrics().horizontalAdvance(text) + 2;
+        if (at.x() > 0 && at.x() + needed > width()) {
+            if (at.y() >= top + (legendLines - 1) * line)
+                break;
+            at = {0, at.y() + line};
+        }
+        m_pieces.push_back({Role::Legend, {at, QSize(needed, line)}, text, &series, part});
+        at.rx() += needed + 3 * gap;
+    }
+    return at.y() + line;
+}
+
+void AccountBars::paintEvent(QPaintEvent* /*event*/) {
+    const Theme theme(palette());
+    QPainter painter(this);
+    for (const Piece& piece : m_pieces) {
+        QRect area = piece.rect;
+        QString text = piece.text;
+        painter.setFont(piece.role == Role::Headline ? headlineFont() : font());
+        painter.setPen(piece.role == Role::Muted || piece.role == Role::Legend ? theme.mutedText : theme.text);
+        if (piece.role == Role::Legend) {
+            painter.fillRect(area.left(), area.center().y() - swatch / 2 + 1, swatch, swatch,
+                             fillOf(*piece.line).brush(theme));
+            area.setLeft(area.left() + swatch + gap);
+        } else if (piece.role == Role::Segment) {
+            const Fill fill = fillOf(*piece.line);
+            painter.fillRect(area.adjusted(0, 0, area.width() > 2 ? -1 : 0, 0), fill.brush(theme));
+            area.adjust(gap, 0, -gap, 0);
+            if (fill.kind == Fill::Kind::Name)
+                painter.setPen(theme.textOnFill);
+            const bool readable = fill.kind == Fill::Kind::Name || fill.kind == Fill::Kind::Idle;
+            if (!readable || area.width() < fontMetrics().horizontalAdvance("88.8%"))
+                continue;
+            text = area.width() < 6 * fontMetrics().height() ? shareText(*piece.line)
+                                                             : text + "  " + shareText(*piece.line);
+        }
+        const Qt::TextElideMode elide = piece.line ? Qt::ElideMiddle : Qt::ElideRight;
+        painter.drawText(area, Qt::AlignVCenter, painter.fontMetrics().elidedText(text, elide, area.width()));
+    }
+}
+
+QRect AccountBars::rectOf(std::string_view part) const {
+    const auto found =
+        std::ranges::find_if(m_pieces, [&](const Piece& piece) { return piece.line && piece.line->name == part; });
+    return found == m_pieces.end() ? QRect() : found->rect;
+}
+
+const AccountBars::Piece* AccountBars::partAt(QPoint position) const {
+    const auto found =
+        std::ranges::find_if(m_pieces, [&](const Piece& piece) { return piece.line && piece.rect.contains(position); });
+    return found == m_pieces.end() ? nullptr : &*found;
+}
+
+bool AccountBars::event(QEvent* event) {
+    if (event->type() != QEvent::ToolTip)
+        return QWidget::event(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    QString text;
+    if (const Piece* piece = partAt(help->pos())) {
+        const AccountLine& part = *piece->line;
+        text = displayText(part.name) + "\n" + toQString(formatDuration(part.nanos)) + "  " + shareText(part);
+    }
+    QToolTip::showText(help->globalPos(), plainToolTip(text), this);
+    return true;
+}
+
+void AccountBars::mousePressEvent(QMouseEvent* event) {
+    const Piece* piece = partAt(event->pos());
+    if (piece && event->button() == Qt::LeftButton)
+        emit partPicked(piece->series->scope, piece->series->domain, piece->line->name);
+    else
+        event->ignore();
+}
+
+void AccountBars::resizeEvent(QResizeEvent* /*event*/) {
+    arrange();
+}
+
+} // namespace reckon

@@ -1,0 +1,291 @@
+#include "app/gui/views/accounts_view.h"
+
+#include "app/gui/theme/text.h"
+#include "app/gui/views/charts.h"
+#include "app/gui/widgets/grid_view.h"
+#include "app/gui/widgets/parts.h"
+#include "core/model/units.h"
+
+#include <QComboBox>
+#include <QSplitter>
+
+namespace reckon {
+namespace {
+
+constexpr std::size_t mostBars = 300;
+constexpr std::size_t mostPropertyColumns = 12;
+
+struct NumberLine {
+    Cell name;
+    std::optional<double> nanos;
+    std::optional<double> share;
+    bool isChange = false;
+};
+
+std::vector<NumberLine> numberLines(const IterationAccount& account) {
+    std::vector<NumberLine> lines;
+    for (const AccountLine& line : account.lines)
+        lines.push_back({{.text = line.name, .swatch = fillOf(line)}, line.nanos, line.share});
+    lines.push_back(
+        {{"Measured", "The parts and the unattributed time add up to this", Tone::Strong}, account.measured});
+    if (account.plainSum)
+        lines.push_back({{"Plain sum", "The parts added up with their overlap", Tone::Muted}, account.plainSum});
+    lines.push_back({{"Reported", "The wall time that the source itself gave; a dash on the bar"}, account.baseline});
+    lines.push_back({{"Delta", "Measured less reported. Near zero, the log is intact"}, account.delta, {}, true});
+    return lines;
+}
+
+SharedGrid numbersGrid(const std::string& title, const IterationAccount& account) {
+    const auto lines = std::make_shared<const std::vector<NumberLine>>(numberLines(account));
+    GridColumn time =
+        timeColumn("Time", [lines](Item item) -> std::optional<long double> { return (*lines)[item].nanos; });
+    time.cell = [lines, plain = time.cell](Item item) {
+        const NumberLine& line = (*lines)[item];
+        Cell cell = line.isChange && line.nanos ? Cell{formatDurationChange(*line.nanos)} : plain(item);
+        cell.tone = line.nanos ? line.name.tone : cell.tone;
+        return cell;
+    };
+    GridColumn share =
+        shareColumn("Share", [lines](Item item) -> std::optional<long double> { return (*lines)[item].share; });
+    share.cell = [lines, bars = withBars(share, lines->size()).cell](Item item) {
+        return (*lines)[item].name.swatch ? bars(item) : Cell{};
+    };
+    const GridColumn name = stretched(textColumn(title, [lines](Item item) { return (*lines)[item].name; }));
+    return std::make_shared<Grid>(Grid{{name, time, share}, Outline(lines->size())});
+}
+
+Cell stateOf(const AnalyzedProfile& profile, RunId run) {
+    if (!profile.runs[run].complete)
+        return {.text = "failed or cut", .tone = Tone::Warning};
+    const RunSummary& summary = profile.summaries[run];
+    return summary.warmup() ? Cell{"warm-up", summary.warmupReason, Tone::Muted} : Cell{};
+}
+
+std::vector<std::string> propertyKeys(const Profile& profile, const std::vector<RunAccount>& runs) {
+    std::vector<std::string> keys;
+    for (const RunAccount& entry : runs) {
+        for (const Property& property : profile.runs[entry.run].properties) {
+            if (keys.size() < mostPropertyColumns && std::ranges::find(keys, property.key) == keys.end())
+                keys.push_back(property.key);
+        }
+    }
+    return keys;
+}
+
+SharedGrid runsGrid(const AccountSeries& series, const SharedResults& results) {
+    const auto runs = std::make_shared<const std::vector<RunAccount>>(series.runs);
+    const auto runOf = [runs, results](Item item) -> const Run& { return results->profile().runs[(*runs)[item].run]; };
+    const auto time = [&](std::optional<double> IterationAccount::* field) -> NumberOf {
+        return [runs, runOf, field](Item item) -> std::optional<long double> {
+            return perIteration(*(*runs)[item].account, runOf(item).timedIterations).*field;
+        };
+    };
+    const auto any = [&](auto has) {
+        return std::ranges::any_of(*runs,
+                                   [&](const RunAccount& entry) { return has(results->profile().runs[entry.run]); });
+    };
+
+    Grid grid{.outline = Outline(runs->size())};
+    std::vector<GridColumn>& columns = grid.columns;
+    columns.push_back(
+        countColumn("Run", [runs, results](Item item) { return results->facts->runNumbers[(*runs)[item].run]; }));
+    columns.push_back(textColumn("Label", [runOf](Item item) { return Cell{runOf(item).label}; }));
+    columns.push_back(
+        textColumn("State", [runs, results](Item item) { return stateOf(results->profile(), (*runs)[item].run); }));
+    if (any([](const Run& run) { return run.timedIterations != 1; }))
+        columns.push_back(countColumn("Mean of", [runOf](Item item) { return runOf(item).timedIterations; }));
+    columns.push_back(withBars(timeColumn("Measured", time(&IterationAccount::measured)), runs->size()));
+    columns.push_back(timeColumn("Reported", time(&IterationAccount::baseline)));
+    columns.push_back(numberColumn("Delta", time(&IterationAccount::delta), formatDurationChange));
+    columns.back().unit = "ns";
+    columns.push_back(timeColumn("Unattributed", time(&IterationAccount::unattributed)));
+    if (any([&](const Run& run) { return run.process != runOf(0).process; })) {
+        columns.push_back(textColumn("Process", [runOf, results](Item item) {
+            return Cell{runOf(item).process == noId ? "" : results->profile().processLabel(runOf(item).process)};
+        }));
+    }
+    for (const std::string& key : propertyKeys(results->profile(), *runs)) {
+        columns.push_back(textColumn(
+            key, [runOf, key](Item item) { return Cell{std::string(findProperty(runOf(item).properties, key))}; }));
+    }
+    return std::make_shared<Grid>(std::move(grid));
+}
+
+} // namespace
+
+struct AccountsView::Accounts {
+    explicit Accounts(SharedResults from)
+        : results(std::move(from))
+        , series(accountSeries(*results->slice)) {
+        for (const AccountSeries& each : series) {
+            bars.push_back(longestOfNeighbours(results->profile(), each.runs, mostBars));
+            grids.push_back(runsGrid(each, results));
+        }
+    }
+
+    SharedResults results;
+    std::vector<AccountSeries> series;
+    // Parallel to the series.
+    std::vector<std::vector<RunAccount>> bars;
+    std::vector<SharedGrid> grids;
+};
+
+AccountsView::AccountsView(Session& session)
+    : ResultsView(session)
+    , m_choice(new QComboBox)
+    , m_note(mutedLabel())
+    , m_plot(new Plot(tr("Accounts per run")))
+    , m_numbers(new GridView(tr("Parts of the account")))
+    , m_runs(new GridView(tr("Runs"))) {
+    m_choice->setAccessibleName(tr("Account"));
+    m_choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    m_choice->setMaximumWidth(24 * fontMetrics().height());
+    setFocusProxy(m_runs);
+
+    auto* beside = new QSplitter;
+    beside->addWidget(m_plot);
+    beside->addWidget(m_numbers);
+    beside->setStretchFactor(0, 1);
+    beside->setSizes({500, 27 * fontMetrics().height()});
+    rememberSplitter(beside, "accounts/beside");
+    auto* below = new QSplitter(Qt::Vertical);
+    below->addWidget(beside);
+    below->addWidget(m_runs);
+    below->setSizes({3000, 2000});
+    rememberSplitter(below, "accounts/below");
+    m_content = below;
+
+    QHBoxLayout* controls = toolRow();
+    controls->addWidget(m_choice);
+    controls->addWidget(m_note, 1);
+    QVBoxLayout* column = flushColumn(this);
+    column->addLayout(controls);
+    column->addWidget(horizontalRule());
+    column->addWidget(m_content, 1);
+    connectViews();
+}
+
+void AccountsView::connectViews() {
+    connect(m_choice, &QComboBox::activated, this, &AccountsView::showChosen);
+    const auto pick = [this](RunId run) { session().focus({.run = run}); };
+    const auto barRun = [this](std::size_t bar) { return m_accounts->bars[m_choice->currentIndex()][bar].run; };
+    connect(m_plot, &Plot::picked, this, [this, pick, barRun](std::size_t bar) {
+        if (chosen())
+            pick(barRun(bar));
+    });
+    connect(m_plot, &Plot::activated, this, [this, barRun](std::size_t bar) {
+        if (chosen())
+            session().selectOnlyRun(barRun(bar));
+    });
+    connect(m_runs, &GridView::itemSelected, this, [this, pick](Item item) {
+        if (chosen())
+            pick(chosen()->runs[item].run);
+    });
+    connect(m_runs, &GridView::itemActivated, this, [this](Item item) {
+        if (chosen())
+            session().selectOnlyRun(chosen()->runs[item].run);
+    });
+    connect(m_numbers, &GridView::itemSelected, this, [this](Item item) {
+        if (!chosen() || item >= m_partNames.size())
+            return;
+        if (const auto row = rowOfPart(*m_accounts->results, chosen()->scope, chosen()->domain, m_partNames[item]))
+            session().focus({.row = row, .run = focused().run});
+    });
+}
+
+const AccountSeries* AccountsView::chosen() const {
+    const bool valid = m_accounts && isCurrent(m_accounts->results) && m_choice->currentIndex() >= 0;
+    return valid ? &m_accounts->series[m_choice->currentIndex()] : nullptr;
+}
+
+void AccountsView::refresh() {
+    m_job.start([results = session().results()] { return std::make_shared<const Accounts>(results); },
+                [this](std::shared_ptr<const Accounts> accounts) { showAccounts(std::move(accounts)); },
+                [this](const QString& cause) { m_note->setText(cause); });
+}
+
+void AccountsView::showAccounts(std::shared_ptr<const Accounts> accounts) {
+    m_accounts = std::move(accounts);
+    const Profile& profile = m_accounts->results->profile();
+    const QString before = m_choice->currentText();
+    m_choice->clear();
+    for (const AccountSeries& series : m_accounts->series) {
+        const std::string scope = profile.scopes.size() > 1 ? profile.scopes[series.scope].name + ": " : "";
+        m_choice->addItem(displayText(scope + accountTitle(series)));
+    }
+    m_choice->setCurrentIndex(std::max(m_choice->findText(before), 0));
+    m_choice->setVisible(m_choice->count() > 0);
+    showChosen();
+}
+
+void AccountsView::showChosen() {
+    const AccountSeries* series = chosen();
+    m_numbers->setVisible(series != nullptr);
+    m_runs->setVisible(series != nullptr);
+    if (!series) {
+        const bool noRuns = m_accounts->results->slice->runs().empty();
+        m_note->clear();
+        m_plot->setChart(
+            {.emptyText = noRuns ? tr("No run lies in the selection, so there is nothing to reconcile.")
+                                 : tr("The input gives no time for its runs, so there is nothing to reconcile.")});
+        return;
+    }
+    const std::vector<RunAccount>& bars = m_accounts->bars[m_choice->currentIndex()];
+    QString note = tr("Click a run for its numbers; double-click to select only that run.");
+    if (bars.size() < series->runs.size())
+        note = tr("Each bar is the longest of its neighbouring runs. ") + note;
+    if (m_accounts->results->slice->selection().time)
+        note = tr("Accounts cover whole runs, also where the time range cuts them.");
+    m_note->setText(note);
+    m_plot->setChart(accountChart(*series, bars, m_accounts->results));
+    m_runs->setGrid(m_accounts->grids[m_choice->currentIndex()]);
+    showNumbers(std::nullopt);
+    followFocus();
+}
+
+void AccountsView::followFocus() {
+    if (!chosen())
+        return;
+    const std::optional<RunId> run = focused().run;
+    const auto isFocused = [run](const RunAccount& entry) { return entry.run == run; };
+    const std::optional<std::size_t> index = indexWhere(chosen()->runs, isFocused);
+    if (run && !index && m_accounts->results->profile().runs[*run].scope != chosen()->scope) {
+        const auto holdsRun = [&](const AccountSeries& other) { return std::ranges::any_of(other.runs, isFocused); };
+        if (const auto other = indexWhere(m_accounts->series, holdsRun);
+            other && std::exchange(m_followedRun, run) != run) {
+            m_choice->setCurrentIndex(static_cast<int>(*other));
+            showChosen();
+            return;
+        }
+    }
+    m_followedRun = run;
+    m_plot->setMarked(indexWhere(m_accounts->bars[m_choice->currentIndex()], isFocused));
+    m_runs->selectItem(static_cast<Item>(index.value_or(noId)));
+    if (index != m_numbersOf)
+        showNumbers(index);
+}
+
+void AccountsView::showNumbers(std::optional<std::size_t> run) {
+    const AccountSeries& series = *chosen();
+    const Results& results = *m_accounts->results;
+    m_numbersOf = run;
+    // With nothing measured there is no mean, but a run may still have parts.
+    if (!run && (series.runs.size() == 1 || series.mean.lines.empty()))
+        run = 0;
+    IterationAccount account = series.mean;
+    std::string title = "Mean of " + formatCount(series.timedIterations, "run");
+    if (run) {
+        const RunId id = series.runs[*run].run;
+        const std::int64_t iterations = results.profile().runs[id].timedIterations;
+        account = perIteration(*series.runs[*run].account, iterations);
+        title = "Run " + std::to_string(results.facts->runNumbers[id]);
+        if (iterations != 1)
+            title += iterations == 0 ? ", not timed" : ", mean of " + formatCount(iterations);
+    }
+    m_partNames.clear();
+    for (const AccountLine& line : account.lines)
+        m_partNames.push_back(line.name);
+    m_numbers->setGrid(numbersGrid(title, account));
+}
+
+} // namespace reckon

@@ -1,0 +1,192 @@
+#include "app/gui/views/charts.h"
+
+#include "app/gui/theme/text.h"
+#include "core/model/units.h"
+
+namespace reckon {
+namespace {
+
+using Shape = ChartSeries::Shape;
+
+constexpr std::size_t mostDots = 150;
+constexpr std::size_t mostStackedParts = 32;
+// So that one call among a million can still be seen and clicked.
+constexpr double lowestBar = 0.04;
+
+QString describeRun(const Results& results, RunId run, std::optional<double> nanos) {
+    QString text = displayText(results.facts->runTitle(run) + ": " + formatDuration(nanos));
+    if (const RunSummary& summary = results.profile().summaries[run]; summary.warmup())
+        text += "\nWarm-up: " + displayText(summary.warmupReason);
+    if (!results.profile().runs[run].complete)
+        text += "\nFailed or cut short";
+    return text;
+}
+
+// One series for each part of the mean account, so that colours are stacked in the same order in every run.
+class Stack {
+public:
+    explicit Stack(const IterationAccount& mean) {
+        for (const AccountLine& line : mean.lines) {
+            if (line.kind)
+                indexOf(line);
+        }
+    }
+
+    void add(double x, const AccountLine& line) {
+        ChartSeries& series = line.kind ? partOf(line) : m_unattributed;
+        if (series.x.isEmpty() || series.x.last() != x)
+            series.add(x, 0);
+        series.y.last() += *line.nanos;
+    }
+
+    std::vector<ChartSeries> series() && {
+        m_parts.push_back(std::move(m_rest));
+        m_parts.push_back(std::move(m_unattributed));
+        return std::move(m_parts);
+    }
+
+private:
+    std::size_t indexOf(const AccountLine& line) {
+        const auto index = static_cast<std::size_t>(std::ranges::find(m_names, line.name) - m_names.begin());
+        if (index == m_names.size() && index < mostStackedParts) {
+            m_names.push_back(line.name);
+            m_parts.push_back({Shape::Bars, fillOf(line)});
+        }
+        return index;
+    }
+
+    ChartSeries& partOf(const AccountLine& line) {
+        const std::size_t index = indexOf(line);
+        return index < m_parts.size() ? m_parts[index] : m_rest;
+    }
+
+    std::vector<std::string> m_names;
+    std::vector<ChartSeries> m_parts;
+    ChartSeries m_rest{Shape::Bars, {Fill::Kind::Muted}};
+    ChartSeries m_unattributed{Shape::Bars, {Fill::Kind::Unattributed}};
+};
+
+} // namespace
+
+Fill fillOf(const AccountLine& line) {
+    if (!line.kind)
+        return {Fill::Kind::Unattributed};
+    if (line.kind == PartKind::Named)
+        return Fill::ofName(line.name);
+    if (line.kind == PartKind::Idle)
+        return {Fill::Kind::Idle, line.name};
+    return {line.kind == PartKind::Overlap ? Fill::Kind::Overlap : Fill::Kind::Muted};
+}
+
+std::string accountTitle(const AccountSeries& series) {
+    const std::string domain = series.domain == Domain::Host ? "Host" : "Device";
+    return series.device.empty() ? domain : domain + " " + series.device;
+}
+
+std::optional<RowKey> rowOfPart(const Results& results, ScopeId scope, Domain domain, std::string_view part) {
+    for (const Row& row : results.slice->table().rows) {
+        if (row.scope == scope && row.domain == domain && (row.name == part || row.label == part))
+            return keyOf(row);
+    }
+    return std::nullopt;
+}
+
+Chart histogramChart(const Histogram& histogram, const Fill& fill) {
+    Chart chart{.series = {{Shape::Bars, fill}}, .countsOnY = true};
+    for (const HistogramBin& bin : histogram.bins)
+        chart.top = std::max(chart.top, static_cast<double>(bin.count));
+    std::vector<HistogramBin> filled;
+    for (std::size_t index = 0; index < histogram.bins.size(); ++index) {
+        const HistogramBin& bin = histogram.bins[index];
+        if (bin.count == 0)
+            continue;
+        const QPointF top(static_cast<double>(index) + 0.5,
+                          std::max(static_cast<double>(bin.count), lowestBar * chart.top));
+        chart.series.front().add(top.x(), top.y());
+        chart.targets.push_back(top);
+        filled.push_back(bin);
+    }
+    chart.label = [bins = histogram.bins](int x) {
+        return toQString(formatDuration(std::cmp_less(x, bins.size()) ? bins[x].low : bins.back().high));
+    };
+    chart.describe = [filled](std::size_t target) {
+        const HistogramBin& bin = filled[target];
+        return toQString(formatCount(bin.count, "call") + " from " + formatDuration(bin.low) + " to "
+                         + formatDuration(bin.high)
+                         + (bin.count == 1 ? "\nClick to see it" : "\nClick to see the longest"));
+    };
+    return chart;
+}
+
+Chart trendChart(const Trend& trend, const SharedResults& results) {
+    Chart chart{.level = trend.median};
+    const bool steadyScale = trend.median && !results->slice->skippedWarmup().empty();
+    double highest = 0;
+    for (const TrendPoint& point : trend.points) {
+        highest = std::max(highest, point.nanos);
+        if (!point.warmup || !steadyScale)
+            chart.top = std::max(chart.top, point.nanos);
+    }
+    chart.top = std::min(highest, chart.top * 1.25);
+
+    ChartSeries line{Shape::Line};
+    ChartSeries dots{Shape::Dots};
+    ChartSeries outliers{Shape::Rings, {Fill::Kind::Warning}};
+    ChartSeries warmup{Shape::Triangles, {Fill::Kind::Muted}};
+    for (const TrendPoint& point : trend.points) {
+        const QPointF at(static_cast<double>(point.number), std::min(point.nanos, chart.top));
+        chart.targets.push_back(at);
+        (point.warmup ? warmup : line).add(at.x(), at.y());
+        if (point.outlier)
+            outliers.add(at.x(), at.y());
+        else if (!point.warmup && trend.points.size() <= mostDots)
+            dots.add(at.x(), at.y());
+    }
+    chart.series = {line, dots, outliers, warmup};
+    chart.label = [](int x) { return QString::number(x); };
+    chart.describe = [points = trend.points, results](std::size_t target) {
+        const TrendPoint& point = points[target];
+        return describeRun(*results, point.run, point.nanos) + (point.outlier ? "\nFar from the other runs" : "");
+    };
+    return chart;
+}
+
+Chart accountChart(const AccountSeries& series, const std::vector<RunAccount>& runs, const SharedResults& results) {
+    const AnalyzedProfile& profile = results->profile();
+    Chart chart;
+    Stack stack(series.mean);
+    ChartSeries baselines{Shape::Dashes, {Fill::Kind::Text}};
+    ChartSeries warmup{Shape::Triangles, {Fill::Kind::Muted}};
+    for (const auto& [run, account] : runs) {
+        const auto x = static_cast<double>(chart.targets.size());
+        const IterationAccount times = perIteration(*account, profile.runs[run].timedIterations);
+        double height = 0;
+        for (const AccountLine& line : times.lines) {
+            if (line.nanos.value_or(0) > 0) {
+                stack.add(x, line);
+                height += *line.nanos;
+            }
+        }
+        chart.targets.emplace_back(x, height / 2);
+        if (times.baseline)
+            baselines.add(x, *times.baseline);
+        height = std::max(height, times.baseline.value_or(0));
+        if (profile.summaries[run].warmup())
+            warmup.add(x, height);
+        chart.top = std::max(chart.top, height);
+    }
+    for (double& y : warmup.y)
+        y += 0.04 * chart.top;
+    chart.series = std::move(stack).series();
+    chart.series.push_back(baselines);
+    chart.series.push_back(warmup);
+    chart.label = [runs, results](int x) { return QString::number(results->facts->runNumbers[runs[x].run]); };
+    chart.describe = [runs, results](std::size_t target) {
+        const auto& [run, account] = runs[target];
+        return describeRun(*results, run,
+                           perIteration(*account, results->profile().runs[run].timedIterations).measured);
+    };
+    return chart;
+}
+
+} // namespace reckon

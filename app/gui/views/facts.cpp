@@ -1,0 +1,154 @@
+#include "app/gui/views/facts.h"
+
+#include "app/gui/widgets/grid_view.h"
+#include "core/model/units.h"
+
+namespace reckon {
+namespace {
+
+// The list is as tall as its lines, and a widget's height has a limit.
+constexpr std::size_t mostProperties = 500;
+
+std::string countText(std::size_t count) {
+    return formatCount(static_cast<std::int64_t>(count));
+}
+
+std::string exactTime(Nanos nanos) {
+    return formatCount(nanos) + " ns";
+}
+
+} // namespace
+
+void Facts::add(Cell key, std::string value) {
+    if (value.empty())
+        return;
+    if (!m_heading.empty())
+        m_lines.push_back({{.text = std::exchange(m_heading, {}), .tone = Tone::Heading}, {}});
+    m_lines.push_back({std::move(key), {std::move(value)}});
+}
+
+void Facts::addTime(std::string key, std::optional<double> nanos) {
+    add(std::move(key), nanos ? formatDuration(*nanos) : "");
+}
+
+void Facts::addAll(const std::vector<Property>& properties) {
+    for (const auto& [key, value] : std::span(properties).first(std::min(properties.size(), mostProperties)))
+        add(key, value.empty() ? "\"\"" : value);
+    if (properties.size() > mostProperties)
+        add("…", countText(properties.size() - mostProperties) + " more");
+}
+
+void Facts::addSelection(const Results& results) {
+    const Profile& profile = results.profile();
+    const Slice& slice = *results.slice;
+    heading("Selected");
+    if (slice.selection().scope)
+        add("Scope", profile.scopes[*slice.selection().scope].name);
+    add("Runs", countText(slice.runs().size()) + " of " + countText(profile.runs.size()));
+    if (slice.selection().time)
+        add("Time range", formatDuration(slice.selection().time->length()));
+    add("Names", countText(results.slice->table().rows.size()));
+
+    heading("Whole input");
+    add("Scopes", countText(profile.scopes.size()));
+    if (profile.extent) {
+        add("Length", formatDuration(profile.extent->length()));
+        add("Spans", countText(results.facts->spanCount));
+        add("Processes", countText(profile.processes.size()));
+        add("Tracks", countText(profile.tracks.size()));
+    }
+    if (!profile.counters.empty())
+        add("Counters", countText(profile.counters.size()));
+}
+
+void Facts::addRun(const Results& results, RunId run) {
+    const AnalyzedProfile& profile = results.profile();
+    const Run& entry = profile.runs[run];
+    heading("Run " + std::to_string(results.facts->runNumbers[run]));
+    add("Label", entry.label);
+    addTime("Wall time", profile.summaries[run].wall);
+    add("Warm-up", profile.summaries[run].warmupReason);
+    add("State", entry.complete ? "" : "failed or cut short");
+    add("Process", entry.process == noId ? "" : profile.processLabel(entry.process));
+    add("Step", entry.step ? std::to_string(*entry.step) : "");
+    if (entry.iterations != 1 || entry.timedIterations != 1)
+        add("Iterations", formatCount(entry.iterations) + ", " + formatCount(entry.timedIterations) + " timed");
+    add("Samples", entry.samples ? formatCount(*entry.samples) : "");
+    addAll(entry.properties);
+}
+
+void Facts::addCall(const Results& results, SpanRef call) {
+    const Profile& profile = results.profile();
+    const SpanColumns& spans = profile.tracks[call.track].spans;
+    const TrackInfo& track = profile.trackInfos[call.track];
+    const Nanos duration = spans.duration[call.index];
+    heading("This call");
+    add("Duration", (spans.has(call.index, flag::unfinished) ? "at least " : "") + formatDuration(duration));
+    add("Exactly", spans.has(call.index, flag::unfinished) ? "" : exactTime(duration));
+    add("Self", formatDuration(spans.self[call.index]));
+    const bool estimated = spans.has(call.index, flag::estimated) || !track.placementNote.empty();
+    if (profile.extent)
+        add(estimated ? "Start, estimated" : "Start", exactTime(spans.start[call.index] - profile.extent->start));
+    add("Track", track.name);
+    add("Process", profile.processLabel(track.process));
+    if (const RunId run = spans.runOf(call.index); run != noId && profile.runs.size() > 1)
+        add("In", results.facts->runTitle(run) + (results.profile().summaries[run].warmup() ? ", warm-up" : ""));
+    heading("Arguments");
+    addAll(profile.argumentsOf(call));
+}
+
+void Facts::addTimes(const Row& row) {
+    const auto withPerRun = [&](std::optional<Nanos> time, std::optional<double> perRun) -> std::string {
+        if (!time)
+            return {};
+        const bool differs = perRun && *perRun != static_cast<double>(*time);
+        return formatDuration(*time) + (differs ? ", " + formatDuration(*perRun) + " a run" : "");
+    };
+    heading("All calls");
+    add("Calls", row.count ? formatCount(*row.count) : "");
+    add("Self", withPerRun(row.self, row.selfPerRun));
+    add("Total", withPerRun(row.total, row.totalPerRun));
+    add("Share", row.selfShare ? formatShare(*row.selfShare) + " of self time" : "");
+    if (row.count == 1)
+        return;
+    if (row.median)
+        add("Median, P95", formatDuration(row.median) + ", " + formatDuration(row.p95));
+    if (row.min || row.max)
+        add("Min, max", formatDuration(row.min) + ", " + formatDuration(row.max));
+}
+
+void Facts::addDetails(const Profile& profile, const Row& row) {
+    heading("Metrics");
+    for (const MetricResult& result : row.metrics) {
+        const Metric& metric = profile.metrics[result.metric];
+        add({.text = metric.label, .toolTip = metric.label + "\n" + metric.description, .tone = Tone::Muted},
+            formatMetric(metric, result.value, result.upperBound));
+    }
+    const NameInfo* info = profile.names.info(row.nameId);
+    if (!info)
+        return;
+    heading("Fields");
+    addAll(info->fields);
+    heading("Members");
+    std::vector<Property> members;
+    for (const std::string& member : info->members)
+        members.push_back({std::to_string(members.size() + 1), member});
+    addAll(members);
+}
+
+SharedGrid Facts::grid() && {
+    const auto lines = std::make_shared<const decltype(m_lines)>(std::move(m_lines));
+    const auto key = [lines](Item item) { return (*lines)[item].first; };
+    const auto value = [lines](Item item) { return (*lines)[item].second; };
+    return std::make_shared<Grid>(
+        Grid{{textColumn("Key", key), stretched(textColumn("Value", value))}, Outline(lines->size())});
+}
+
+GridView* factsView(const QString& name) {
+    auto* view = new GridView(name);
+    view->setHeaderHidden(true);
+    view->setFitsRows();
+    return view;
+}
+
+} // namespace reckon

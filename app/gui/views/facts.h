@@ -1,0 +1,41 @@
+// Lists of "what: value" lines about a run, a call, a name or the inputs.
+#pragma once
+
+#include "app/gui/profile/session.h"
+#include "app/gui/widgets/grid.h"
+
+namespace reckon {
+
+class GridView;
+
+class Facts {
+public:
+    // Dropped if no line follows it.
+    void heading(std::string text) { m_heading = std::move(text); }
+    // Dropped if its value is empty or unknown.
+    void add(Cell key, std::string value);
+    void add(std::string key, std::string value) {
+        add(Cell{.text = std::move(key), .tone = Tone::Muted}, std::move(value));
+    }
+    void addTime(std::string key, std::optional<double> nanos);
+
+    void addSelection(const Results& results);
+    void addRun(const Results& results, RunId run);
+    void addCall(const Results& results, SpanRef call);
+    void addTimes(const Row& row);
+    // Metrics, parsed fields and group members.
+    void addDetails(const Profile& profile, const Row& row);
+
+    SharedGrid grid() &&;
+
+private:
+    void addAll(const std::vector<Property>& properties);
+
+    std::string m_heading;
+    std::vector<std::pair<Cell, Cell>> m_lines;
+};
+
+// A view for such a list: no heading, and as tall as its lines.
+GridView* factsView(const QString& name);
+
+} // namespace reckon

@@ -1,0 +1,222 @@
+#include "app/gui/views/inspector.h"
+
+#include "app/gui/theme/text.h"
+#include "app/gui/views/charts.h"
+#include "app/gui/views/facts.h"
+#include "app/gui/views/warning_list.h"
+#include "app/gui/widgets/grid_view.h"
+#include "app/gui/widgets/parts.h"
+#include "core/analysis/labels.h"
+
+namespace reckon {
+namespace {
+
+constexpr std::size_t mostWarnings = 20;
+// Lines text up with the cells of the lists below it.
+constexpr int inset = 6;
+
+QLabel* caption(const QString& text) {
+    QLabel* label = headingLabel(text);
+    label->setForegroundRole(QPalette::PlaceholderText);
+    label->setIndent(inset);
+    return label;
+}
+
+} // namespace
+
+struct Inspector::Distribution {
+    SharedResults results;
+    // Those that hold calls, parallel to the targets of their chart.
+    std::vector<HistogramBin> bins;
+    Trend trend;
+    Chart histogramChart;
+    Chart trendChart;
+};
+
+Inspector::Inspector(Session& session)
+    : ResultsView(session)
+    , m_title(new WrappedText(tr("Selected name")))
+    , m_fullName(new WrappedText(tr("Full name")))
+    , m_subtitle(mutedLabel())
+    , m_facts(factsView(tr("Facts")))
+    , m_histogram(new Plot(tr("Histogram of calls")))
+    , m_trend(new Plot(tr("Time of the name per run")))
+    , m_noDistribution(mutedLabel())
+    , m_warnings(new WarningList(session, tr("Warnings of the selection")))
+    , m_details(factsView(tr("Details"))) {
+    setAccessibleName(tr("Inspector"));
+    setMinimumWidth(19 * fontMetrics().height());
+    QFont titleFont = font();
+    titleFont.setBold(true);
+    titleFont.setPointSizeF(titleFont.pointSizeF() * 1.15);
+    m_title->setFont(titleFont);
+    m_subtitle->setWordWrap(true);
+    m_noDistribution->setWordWrap(true);
+    m_noDistribution->setIndent(inset);
+    m_warnings->setFitsEntries();
+    for (Plot* plot : {m_histogram, m_trend})
+        plot->setFixedHeight(9 * fontMetrics().height());
+
+    auto* heading = new QVBoxLayout;
+    heading->setContentsMargins(inset, 0, inset, 0);
+    heading->setSpacing(3);
+    for (QWidget* line : std::initializer_list<QWidget*>{m_title, m_fullName, m_subtitle})
+        heading->addWidget(line);
+
+    auto* content = new QWidget;
+    auto* column = new QVBoxLayout(content);
+    column->setContentsMargins(6, 12, 4, 12);
+    column->setSpacing(10);
+    column->addLayout(heading);
+    column->addWidget(m_facts);
+    column->addWidget(m_warnings);
+    column->addWidget(section(caption(tr("Calls by duration")), m_histogram));
+    column->addWidget(section(caption(tr("Total per run")), m_trend));
+    column->addWidget(m_details);
+    column->addWidget(m_noDistribution);
+    column->addStretch(1);
+    scrollInside(this, content);
+
+    connect(m_histogram, &Plot::picked, this, [this](std::size_t bin) {
+        if (m_distribution && isCurrent(m_distribution->results))
+            this->session().jumpToSpan(m_distribution->bins[bin].longest);
+    });
+    connect(m_trend, &Plot::picked, this, [this](std::size_t point) {
+        if (m_distribution && isCurrent(m_distribution->results))
+            this->session().jumpToRun(m_distribution->trend.points[point].run);
+    });
+}
+
+void Inspector::refresh() {
+    m_charted.reset();
+    followFocus();
+}
+
+void Inspector::followFocus() {
+    const std::optional<RowKey> key = focused().row;
+    const Row* row = key ? findRow(session().results()->slice->table(), *key) : nullptr;
+    showHeading();
+    if (key && !row)
+        m_subtitle->setText(m_subtitle->text() + tr("\nNot measured in the selected runs and time range."));
+    showFacts(row);
+    showWarnings();
+    if (!key || key != m_charted)
+        loadDistribution(row);
+    markFocus();
+}
+
+void Inspector::showHeading() {
+    const Results& results = *session().results();
+    const std::optional<RowKey> key = focused().row;
+    if (!key) {
+        m_title->showText(focused().run ? displayText(results.facts->runTitle(*focused().run)) : tr("Inspector"));
+        m_fullName->showText({});
+        m_subtitle->setText(tr("Select a name in any view to see its calls, metrics and warnings here."));
+        return;
+    }
+    const Profile& profile = results.profile();
+    const std::string label = labelOf(profile.names, key->name);
+    const std::string full = demangle(profile.names[key->name]);
+    m_title->showText(displayText(label));
+    m_fullName->showText(full == label ? QString() : displayText(full));
+    const QString domain = key->domain == Domain::Host ? tr("On the host") : tr("On the device");
+    const std::string& scope = profile.scopes[key->scope].name;
+    m_subtitle->setText(profile.scopes.size() > 1 ? tr("%1, in %2").arg(domain, displayText(scope)) : domain);
+}
+
+void Inspector::showFacts(const Row* row) {
+    const Results& results = *session().results();
+    Facts facts;
+    Facts details;
+    if (focused().span)
+        facts.addCall(results, *focused().span);
+    if (row) {
+        facts.addTimes(*row);
+        details.addDetails(results.profile(), *row);
+    }
+    if (focused().run)
+        (row ? details : facts).addRun(results, *focused().run);
+    if (focused() == Focus{})
+        facts.addSelection(results);
+    m_facts->setGrid(std::move(facts).grid());
+    m_details->setGrid(std::move(details).grid());
+    for (GridView* view : {m_facts, m_details})
+        view->setVisible(view->grid().outline.items() > 0);
+}
+
+void Inspector::showWarnings() {
+    const SharedResults& results = session().results();
+    const Focus& focus = focused();
+    std::vector<Warning> concerning;
+    for (const Warning& warning : results->warnings) {
+        const bool ofRow = focus.row && warning.target == results->profile().names[focus.row->name]
+                        && (warning.scope == noId || warning.scope == focus.row->scope);
+        if ((ofRow || warning.run == focus.run) && concerning.size() < mostWarnings)
+            concerning.push_back(warning);
+    }
+    m_warnings->setVisible(!concerning.empty());
+    m_warnings->setWarnings(results, std::move(concerning));
+}
+
+void Inspector::loadDistribution(const Row* row) {
+    m_charted = focused().row;
+    if (!row) {
+        m_job.cancel();
+        showDistribution(nullptr);
+        return;
+    }
+    // The old charts stay for a moment, which avoids flicker, but no longer lead anywhere.
+    m_distribution = nullptr;
+    const auto work = [results = session().results(), key = keyOf(*row)] {
+        auto made = std::make_shared<Distribution>(Distribution{results});
+        const std::vector<SpanRef> calls = callsOf(*results->slice, key);
+        if (calls.size() > 1) {
+            const Histogram histogram = buildHistogram(results->profile(), calls);
+            std::ranges::copy_if(histogram.bins, std::back_inserter(made->bins), &HistogramBin::count);
+            made->histogramChart = histogramChart(histogram, Fill::ofName(results->profile().names[key.name]));
+        }
+        // Over all runs, so that the selected ones are seen among the others.
+        const TabledSlice& everything = *results->facts->everything;
+        if (const Row* whole = findRow(everything.table(), key))
+            made->trend = rowTrend(everything, *whole);
+        made->trendChart = trendChart(made->trend, results);
+        return made;
+    };
+    m_job.start(work, [this](std::shared_ptr<const Distribution> made) { showDistribution(std::move(made)); });
+}
+
+void Inspector::showDistribution(std::shared_ptr<const Distribution> distribution) {
+    m_distribution = std::move(distribution);
+    const bool hasHistogram = m_distribution && !m_distribution->bins.empty();
+    const bool hasTrend = m_distribution && m_distribution->trend.points.size() > 1;
+    m_histogram->setChart(hasHistogram ? m_distribution->histogramChart : Chart{});
+    m_trend->setChart(hasTrend ? m_distribution->trendChart : Chart{});
+    m_histogram->parentWidget()->setVisible(hasHistogram);
+    m_trend->parentWidget()->setVisible(hasTrend);
+
+    QStringList reasons;
+    if (m_distribution && !hasHistogram)
+        reasons << tr("A histogram needs the times of two or more single calls.");
+    if (m_distribution && !hasTrend)
+        reasons << tr("A trend needs two or more timed runs.");
+    m_noDistribution->setText(reasons.join(' '));
+    markFocus();
+}
+
+void Inspector::markFocus() {
+    if (!m_distribution || !isCurrent(m_distribution->results))
+        return;
+    std::optional<std::size_t> bin;
+    std::optional<RunId> run = focused().run;
+    if (const std::optional<SpanRef> call = focused().span) {
+        const SpanColumns& spans = session().results()->profile().tracks[call->track].spans;
+        const auto duration = static_cast<double>(spans.duration[call->index]);
+        bin = indexWhere(m_distribution->bins,
+                         [&](const HistogramBin& each) { return duration >= each.low && duration < each.high; });
+        run = spans.runOf(call->index);
+    }
+    m_histogram->setMarked(bin);
+    m_trend->setMarked(indexWhere(m_distribution->trend.points, [&](const TrendPoint& p) { return p.run == run; }));
+}
+
+} // namespace reckon

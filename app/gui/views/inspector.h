@@ -1,0 +1,50 @@
+// Everything about the selected name, call or run, with the way from its outliers to the timeline.
+#pragma once
+
+#include "app/gui/views/results_view.h"
+
+class QLabel;
+
+namespace reckon {
+
+class GridView;
+class Plot;
+class WarningList;
+class WrappedText;
+
+class Inspector : public ResultsView {
+    Q_OBJECT
+
+public:
+    explicit Inspector(Session& session);
+
+private:
+    struct Distribution;
+
+    void refresh() override;
+    void followFocus() override;
+
+    void showHeading();
+    void showFacts(const Row* row);
+    void showWarnings();
+    void loadDistribution(const Row* row);
+    void showDistribution(std::shared_ptr<const Distribution> distribution);
+    void markFocus();
+
+    WrappedText* m_title;
+    WrappedText* m_fullName;
+    QLabel* m_subtitle;
+    GridView* m_facts;
+    Plot* m_histogram;
+    Plot* m_trend;
+    QLabel* m_noDistribution;
+    WarningList* m_warnings;
+    GridView* m_details;
+
+    // The row that m_distribution is, or will be, about.
+    std::optional<RowKey> m_charted;
+    std::shared_ptr<const Distribution> m_distribution;
+    Job m_job;
+};
+
+} // namespace reckon

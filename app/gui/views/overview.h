@@ -1,0 +1,47 @@
+// The first screen of any input: where the time went, what costs most, what is wrong, and what was read.
+#pragma once
+
+#include "app/gui/views/results_view.h"
+
+class QLabel;
+
+namespace reckon {
+
+class AccountBars;
+class GridView;
+class Plot;
+class WarningList;
+
+class Overview : public ResultsView {
+    Q_OBJECT
+
+public:
+    explicit Overview(Session& session);
+
+    // The whole page, also what is scrolled out of sight.
+    QWidget* content() const { return m_content; }
+
+private:
+    struct Summary;
+
+    void refresh() override;
+    void followFocus() override;
+    void showSummary(std::shared_ptr<const Summary> summary);
+    void showWarnings();
+    void connectViews();
+
+    QWidget* m_content;
+    AccountBars* m_accounts;
+    QLabel* m_rankingHeading;
+    GridView* m_ranking;
+    QLabel* m_trendHeading;
+    Plot* m_trend;
+    QLabel* m_warningsHeading;
+    WarningList* m_warnings;
+    GridView* m_sources;
+
+    std::shared_ptr<const Summary> m_summary;
+    Job m_job;
+};
+
+} // namespace reckon

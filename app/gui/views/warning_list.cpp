@@ -1,0 +1,217 @@
+#include "app/gui/views/warning_list.h"
+
+#include "app/gui/theme/text.h"
+#include "app/gui/widgets/grid_view.h"
+#include "app/gui/widgets/parts.h"
+#include "core/analysis/labels.h"
+#include "core/model/units.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QKeyEvent>
+#include <QPainter>
+#include <QStyledItemDelegate>
+
+namespace reckon {
+namespace {
+
+enum Column : std::uint8_t { Message, Kind, Subject };
+
+constexpr int stripe = 3;
+constexpr QMargins padding(stripe + 8, 5, 8, 6);
+
+Cell kindOf(const Warning& warning) {
+    if (warning.concern == Concern::Data)
+        return {.text = "Data", .swatch = Fill{Fill::Kind::Warning}};
+    if (warning.concern == Concern::Performance)
+        return {.text = "Performance", .swatch = Fill{Fill::Kind::Accent}};
+    return {.text = "Note", .swatch = Fill{Fill::Kind::Muted}};
+}
+
+std::string subjectOf(const Warning& warning, const Results& results) {
+    const Profile& profile = results.profile();
+    std::string subject;
+    const auto add = [&](const std::string& part) { subject += subject.empty() ? part : "  ·  " + part; };
+    if (warning.atStake)
+        add(formatDuration(*warning.atStake) + " at stake");
+    if (const NameId name = profile.names.find(warning.target); !warning.target.empty())
+        add(name == noId ? warning.target : labelOf(profile.names, name));
+    if (warning.run != noId)
+        add(results.facts->runTitle(warning.run));
+    else if (warning.scope != noId && profile.scopes.size() > 1)
+        add(profile.scopes[warning.scope].name);
+    add(warning.code + (warning.origin == Origin::Source ? ", from the source" : ""));
+    return subject;
+}
+
+class WarningDelegate : public QStyledItemDelegate {
+public:
+    WarningDelegate(QListView* list, const GridModel* model)
+        : QStyledItemDelegate(list)
+        , m_list(list)
+        , m_model(model) {}
+
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        const int width = m_list->viewport()->width();
+        const QRect room(0, 0, std::max(width - padding.left() - padding.right(), 50), 0);
+        const int message = option.fontMetrics.boundingRect(room, Qt::TextWordWrap, index.data().toString()).height();
+        return {width, padding.top() + option.fontMetrics.height() + 2 + message + padding.bottom()};
+    }
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        const Theme theme(option.palette);
+        const Cell kind = m_model->cell(index.siblingAtColumn(Kind));
+        painter->save();
+        if (option.state.testFlag(QStyle::State_Selected))
+            painter->fillRect(option.rect, option.palette.highlight());
+        painter->fillRect(option.rect.left(), option.rect.top() + 4, stripe, option.rect.height() - 8,
+                          kind.swatch->brush(theme));
+
+        QRect area = option.rect.marginsRemoved(padding);
+        QFont bold = option.font;
+        bold.setBold(true);
+        painter->setFont(bold);
+        painter->setPen(kind.swatch->brush(theme).color());
+        painter->drawText(area, Qt::AlignTop, toQString(kind.text));
+        const QRect subject = area.adjusted(QFontMetrics(bold).horizontalAdvance(toQString(kind.text)) + 10, 0, 0, 0);
+        painter->setFont(option.font);
+        painter->setPen(theme.mutedText);
+        const QString subjectText = index.siblingAtColumn(Subject).data().toString();
+        painter->drawText(subject, Qt::AlignTop,
+                          option.fontMetrics.elidedText(subjectText, Qt::ElideRight, subject.width()));
+        area.setTop(area.top() + option.fontMetrics.height() + 2);
+        painter->setPen(theme.text);
+        painter->drawText(area, Qt::TextWordWrap, index.data().toString());
+        painter->restore();
+    }
+
+private:
+    const QListView* m_list;
+    const GridModel* m_model;
+};
+
+std::optional<RowKey> targetOf(const Warning& warning, const Table& table) {
+    const auto found = std::ranges::find_if(table.rows, [&](const Row& row) {
+        return row.name == warning.target && (warning.scope == noId || warning.scope == row.scope);
+    });
+    return warning.target.empty() || found == table.rows.end() ? std::nullopt : std::optional(keyOf(*found));
+}
+
+} // namespace
+
+WarningList::WarningList(Session& session, const QString& name)
+    : m_session(session)
+    , m_model(new GridModel(this)) {
+    setAccessibleName(name);
+    setModel(m_model);
+    setItemDelegate(new WarningDelegate(this, m_model));
+    setFrameShape(QFrame::NoFrame);
+    setWordWrap(true);
+    setResizeMode(QListView::Adjust);
+    setLayoutMode(QListView::Batched);
+    setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    connect(this, &QListView::clicked, this, [this](const QModelIndex& index) { goToTarget(index, false); });
+    connect(this, &QListView::doubleClicked, this, [this](const QModelIndex& index) { goToTarget(index, true); });
+}
+
+void WarningList::setWarnings(SharedResults results, std::vector<Warning> warnings) {
+    m_results = std::move(results);
+    m_warnings = std::make_shared<const std::vector<Warning>>(std::move(warnings));
+    const auto message = [all = m_warnings](Item item) {
+        std::string text = (*all)[item].message;
+        std::ranges::replace(text, '\n', ' ');
+        return Cell{text};
+    };
+    const auto kind = [all = m_warnings](Item item) { return kindOf((*all)[item]); };
+    const auto subject = [all = m_warnings, from = m_results](Item item) {
+        return Cell{subjectOf((*all)[item], *from)};
+    };
+    m_model->setGrid(std::make_shared<Grid>(
+        Grid{{textColumn("Message", message), textColumn("Kind", kind), textColumn("Subject", subject)},
+             Outline(m_warnings->size())}));
+    fitHeight();
+}
+
+void WarningList::setFitsEntries() {
+    m_fitsEntries = true;
+    setLayoutMode(QListView::SinglePass);
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+}
+
+void WarningList::copy(CopyFormat format) const {
+    const std::span<const Item> all = m_model->grid()->outline.children(noId);
+    QApplication::clipboard()->setText(toQString(gridText(*m_model->grid(), {all.begin(), all.end()}, format)));
+}
+
+void WarningList::fitHeight() {
+    if (!m_fitsEntries)
+        return;
+    int needed = 0;
+    for (int row = 0; row < m_model->rowCount({}); ++row)
+        needed += sizeHintForIndex(m_model->index(row, Message, {})).height();
+    setFixedHeight(needed);
+}
+
+void WarningList::goToTarget(const QModelIndex& index, bool openView) {
+    if (!index.isValid() || m_results->facts != m_session.results()->facts)
+        return;
+    const Warning warning = (*m_warnings)[index.row()];
+    Focus focus{.row = targetOf(warning, m_results->slice->table())};
+    if (warning.run != noId)
+        focus.run = warning.run;
+
+    if (openView && focus.row) {
+        m_session.showIn(View::Table, focus);
+    } else if (openView && focus.run) {
+        m_session.jumpToRun(*focus.run);
+    } else if (focus.row || focus.run) {
+        m_session.focus(focus);
+    } else if (warning.scope != noId && m_results->profile().scopes.size() > 1
+               && m_session.place().selection.scope != warning.scope) {
+        m_session.select({.scope = warning.scope, .skipWarmup = m_session.place().selection.skipWarmup});
+    }
+}
+
+void WarningList::keyPressEvent(QKeyEvent* event) {
+    if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) {
+        goToTarget(currentIndex(), true);
+        return;
+    }
+    const QModelIndex before = currentIndex();
+    QListView::keyPressEvent(event);
+    // Selecting a scope replaces the list, so merely passing such an entry must not do it.
+    const bool moved = currentIndex() != before && !(*m_warnings)[currentIndex().row()].target.empty();
+    if (moved || event->key() == Qt::Key_Space)
+        goToTarget(currentIndex(), false);
+}
+
+void WarningList::resizeEvent(QResizeEvent* event) {
+    QListView::resizeEvent(event);
+    fitHeight();
+}
+
+WarningsView::WarningsView(Session& session)
+    : ResultsView(session)
+    , m_list(new WarningList(session, tr("Warnings"))) {
+    QLabel* nothing =
+        mutedLabel(tr("No warnings: the input was read in full, and nothing in the selection stands out."));
+    nothing->setAlignment(Qt::AlignCenter);
+    m_nothing = nothing;
+    setAutoFillBackground(true);
+    setBackgroundRole(QPalette::Base);
+    setFocusProxy(m_list);
+    QVBoxLayout* column = flushColumn(this);
+    column->setContentsMargins(14, 10, 4, 0);
+    column->addWidget(m_list);
+    column->addWidget(m_nothing);
+}
+
+void WarningsView::refresh() {
+    const SharedResults& results = session().results();
+    m_list->setWarnings(results, results->warnings);
+    m_list->setVisible(!results->warnings.empty());
+    m_nothing->setVisible(results->warnings.empty());
+}
+
+} // namespace reckon

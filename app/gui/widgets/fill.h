@@ -1,0 +1,45 @@
+// Says what a bar or swatch stands for, so that its colour can be chosen when it is painted, in light or dark.
+#pragma once
+
+#include "app/gui/theme/theme.h"
+
+#include <QBrush>
+
+#include <string>
+
+namespace reckon {
+
+struct Fill {
+    enum class Kind : std::uint8_t { Name, Accent, Text, Muted, Warning, Overlap, Idle, Unattributed };
+
+    Kind kind = Kind::Accent;
+    // Gives the colour of a name, and tells kinds of idle time apart.
+    std::string name;
+
+    static Fill ofName(std::string_view name) { return {Kind::Name, std::string(name)}; }
+
+    // What is not work has a pattern and no hue, so it stands apart under any colour vision.
+    QBrush brush(const Theme& theme) const {
+        switch (kind) {
+        case Kind::Name:
+            return theme.colorOf(name);
+        case Kind::Accent:
+            return theme.accent;
+        case Kind::Text:
+            return theme.text;
+        case Kind::Muted:
+            return theme.mutedText;
+        case Kind::Warning:
+            return theme.warning;
+        case Kind::Overlap:
+            return {theme.mutedText, Qt::DiagCrossPattern};
+        case Kind::Idle:
+            return mix(theme.background, theme.text, 0.12 + 0.07 * (nameColorIndex(name) % 4));
+        case Kind::Unattributed:
+            return {theme.mutedText, Qt::BDiagPattern};
+        }
+        return {};
+    }
+};
+
+} // namespace reckon

@@ -1,0 +1,151 @@
+#include "app/gui/widgets/parts.h"
+
+#include "app/gui/theme/text.h"
+#include "app/gui/theme/theme.h"
+
+#include <QPainter>
+#include <QScrollArea>
+#include <QSettings>
+#include <QSplitter>
+#include <QToolButton>
+
+#include <cmath>
+
+namespace reckon {
+
+QLabel* headingLabel(const QString& text, double scale) {
+    QLabel* label = plainLabel(text);
+    QFont font = label->font();
+    font.setBold(true);
+    font.setPointSizeF(font.pointSizeF() * scale);
+    label->setFont(font);
+    return label;
+}
+
+QLabel* mutedLabel(const QString& text) {
+    QLabel* label = plainLabel(text);
+    label->setForegroundRole(QPalette::PlaceholderText);
+    // Long text is cut, and does not force the window wider.
+    label->setMinimumWidth(1);
+    return label;
+}
+
+QFrame* horizontalRule() {
+    auto* rule = new QFrame;
+    rule->setFixedHeight(1);
+    rule->setAutoFillBackground(true);
+    rule->setBackgroundRole(QPalette::Mid);
+    return rule;
+}
+
+QToolButton* flatButton(const QString& text, const QString& toolTip) {
+    auto* button = new QToolButton;
+    button->setText(text);
+    button->setToolTip(plainToolTip(toolTip));
+    button->setAutoRaise(true);
+    return button;
+}
+
+QHBoxLayout* toolRow() {
+    auto* row = new QHBoxLayout;
+    row->setContentsMargins(8, 4, 8, 4);
+    row->setSpacing(8);
+    return row;
+}
+
+QVBoxLayout* flushColumn(QWidget* owner) {
+    auto* column = new QVBoxLayout(owner);
+    column->setContentsMargins(0, 0, 0, 0);
+    column->setSpacing(0);
+    return column;
+}
+
+QWidget* section(QLabel* heading, QWidget* body) {
+    auto* whole = new QWidget;
+    QVBoxLayout* column = flushColumn(whole);
+    column->setSpacing(5);
+    heading->setMinimumWidth(1);
+    column->addWidget(heading);
+    column->addWidget(body, 1);
+    column->addStretch();
+    return whole;
+}
+
+QScrollArea* scrollInside(QWidget* owner, QWidget* content) {
+    auto* area = new QScrollArea;
+    area->setFrameShape(QFrame::NoFrame);
+    area->setWidgetResizable(true);
+    area->setFocusPolicy(Qt::NoFocus);
+    area->setBackgroundRole(QPalette::Base);
+    content->setBackgroundRole(QPalette::Base);
+    area->setWidget(content);
+    flushColumn(owner)->addWidget(area);
+    return area;
+}
+
+void rememberSplitter(QSplitter* splitter, const QString& key) {
+    splitter->restoreState(QSettings().value(key).toByteArray());
+    splitter->setChildrenCollapsible(false);
+    QObject::connect(splitter, &QSplitter::splitterMoved, splitter,
+                     [splitter, key] { QSettings().setValue(key, splitter->saveState()); });
+}
+
+ViewTabs::ViewTabs(const QStringList& names) {
+    setAccessibleName(QObject::tr("Views"));
+    setExpanding(false);
+    setUsesScrollButtons(false);
+    for (const QString& name : names)
+        addTab(name);
+}
+
+QSize ViewTabs::tabSizeHint(int index) const {
+    return {fontMetrics().horizontalAdvance(tabText(index)) + 24, fontMetrics().height() + 16};
+}
+
+void ViewTabs::paintEvent(QPaintEvent* /*event*/) {
+    const Theme theme(palette());
+    QPainter painter(this);
+    for (int index = 0; index < count(); ++index) {
+        const QRect tab = tabRect(index);
+        const bool current = index == currentIndex();
+        if (current && hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange))
+            painter.fillRect(tab.adjusted(4, 3, -4, 0), palette().highlight());
+        if (current)
+            painter.fillRect(tab.left() + 4, tab.bottom() - 2, tab.width() - 8, 3, theme.accent);
+        painter.setPen(current ? theme.text : theme.mutedText);
+        painter.drawText(tab, Qt::AlignCenter, tabText(index));
+    }
+}
+
+WrappedText::WrappedText(const QString& name) {
+    setAccessibleName(name);
+    setReadOnly(true);
+    setFrameShape(QFrame::NoFrame);
+    setFocusPolicy(Qt::ClickFocus);
+    setAcceptDrops(false);
+    setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    document()->setDocumentMargin(0);
+}
+
+void WrappedText::showText(const QString& text) {
+    if (text != toPlainText())
+        setPlainText(text);
+    setVisible(!text.isEmpty());
+    fitHeight();
+}
+
+void WrappedText::resizeEvent(QResizeEvent* event) {
+    QTextEdit::resizeEvent(event);
+    fitHeight();
+}
+
+void WrappedText::fitHeight() {
+    constexpr int mostLines = 8;
+    document()->setTextWidth(viewport()->width());
+    const int needed = static_cast<int>(std::ceil(document()->size().height()));
+    setFixedHeight(std::min(needed, mostLines * fontMetrics().lineSpacing()));
+}
+
+} // namespace reckon
