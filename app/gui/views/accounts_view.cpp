@@ -16,7 +16,7 @@ constexpr std::size_t mostBars = 300;
 constexpr std::size_t mostPropertyColumns = 12;
 
 struct NumberLine {
-    Cell name;
+    GridCell name;
     std::optional<double> nanos;
     std::optional<double> share;
     bool isChange = false;
@@ -41,24 +41,24 @@ SharedGrid numbersGrid(const std::string& title, const IterationAccount& account
         timeColumn("Time", [lines](Item item) -> std::optional<long double> { return (*lines)[item].nanos; });
     time.cell = [lines, plain = time.cell](Item item) {
         const NumberLine& line = (*lines)[item];
-        Cell cell = line.isChange && line.nanos ? Cell{formatDurationChange(*line.nanos)} : plain(item);
+        GridCell cell = line.isChange && line.nanos ? GridCell{formatDurationChange(*line.nanos)} : plain(item);
         cell.tone = line.nanos ? line.name.tone : cell.tone;
         return cell;
     };
     GridColumn share =
         shareColumn("Share", [lines](Item item) -> std::optional<long double> { return (*lines)[item].share; });
     share.cell = [lines, bars = withBars(share, lines->size()).cell](Item item) {
-        return (*lines)[item].name.swatch ? bars(item) : Cell{};
+        return (*lines)[item].name.swatch ? bars(item) : GridCell{};
     };
     const GridColumn name = stretched(textColumn(title, [lines](Item item) { return (*lines)[item].name; }));
-    return std::make_shared<Grid>(Grid{{name, time, share}, Outline(lines->size())});
+    return std::make_shared<GridContent>(GridContent{{name, time, share}, Outline(lines->size())});
 }
 
-Cell stateOf(const AnalyzedProfile& profile, RunId run) {
+GridCell stateOf(const AnalyzedProfile& profile, RunId run) {
     if (!profile.runs[run].complete)
         return {.text = "failed or cut", .tone = Tone::Warning};
     const RunSummary& summary = profile.summaries[run];
-    return summary.warmup() ? Cell{"warm-up", summary.warmupReason, Tone::Muted} : Cell{};
+    return summary.warmup() ? GridCell{"warm-up", summary.warmupReason, Tone::Muted} : GridCell{};
 }
 
 std::vector<std::string> propertyKeys(const Profile& profile, const std::vector<RunAccount>& runs) {
@@ -85,11 +85,11 @@ SharedGrid runsGrid(const AccountSeries& series, const SharedResults& results) {
                                    [&](const RunAccount& entry) { return has(results->profile().runs[entry.run]); });
     };
 
-    Grid grid{.outline = Outline(runs->size())};
+    GridContent grid{.outline = Outline(runs->size())};
     std::vector<GridColumn>& columns = grid.columns;
     columns.push_back(
         countColumn("Run", [runs, results](Item item) { return results->facts->runNumbers[(*runs)[item].run]; }));
-    columns.push_back(textColumn("Label", [runOf](Item item) { return Cell{runOf(item).label}; }));
+    columns.push_back(textColumn("Label", [runOf](Item item) { return GridCell{runOf(item).label}; }));
     columns.push_back(
         textColumn("State", [runs, results](Item item) { return stateOf(results->profile(), (*runs)[item].run); }));
     if (any([](const Run& run) { return run.timedIterations != 1; }))
@@ -101,14 +101,14 @@ SharedGrid runsGrid(const AccountSeries& series, const SharedResults& results) {
     columns.push_back(timeColumn("Unattributed", time(&IterationAccount::unattributed)));
     if (any([&](const Run& run) { return run.process != runOf(0).process; })) {
         columns.push_back(textColumn("Process", [runOf, results](Item item) {
-            return Cell{runOf(item).process == noId ? "" : results->profile().processLabel(runOf(item).process)};
+            return GridCell{runOf(item).process == noId ? "" : results->profile().processLabel(runOf(item).process)};
         }));
     }
     for (const std::string& key : propertyKeys(results->profile(), *runs)) {
         columns.push_back(textColumn(
-            key, [runOf, key](Item item) { return Cell{std::string(findProperty(runOf(item).properties, key))}; }));
+            key, [runOf, key](Item item) { return GridCell{std::string(findProperty(runOf(item).properties, key))}; }));
     }
-    return std::make_shared<Grid>(std::move(grid));
+    return std::make_shared<GridContent>(std::move(grid));
 }
 
 } // namespace

@@ -19,7 +19,7 @@ std::string exactTime(Nanos nanos) {
 
 } // namespace
 
-void Facts::add(Cell key, std::string value) {
+void Facts::add(GridCell key, std::string value) {
     if (value.empty())
         return;
     if (!m_heading.empty())
@@ -140,8 +140,8 @@ SharedGrid Facts::grid() && {
     const auto lines = std::make_shared<const decltype(m_lines)>(std::move(m_lines));
     const auto key = [lines](Item item) { return (*lines)[item].first; };
     const auto value = [lines](Item item) { return (*lines)[item].second; };
-    return std::make_shared<Grid>(
-        Grid{{textColumn("Key", key), stretched(textColumn("Value", value))}, Outline(lines->size())});
+    return std::make_shared<GridContent>(
+        GridContent{{textColumn("Key", key), stretched(textColumn("Value", value))}, Outline(lines->size())});
 }
 
 GridView* factsView(const QString& name) {

@@ -13,9 +13,9 @@ public:
     // Dropped if no line follows it.
     void heading(std::string text) { m_heading = std::move(text); }
     // Dropped if its value is empty or unknown.
-    void add(Cell key, std::string value);
+    void add(GridCell key, std::string value);
     void add(std::string key, std::string value) {
-        add(Cell{.text = std::move(key), .tone = Tone::Muted}, std::move(value));
+        add(GridCell{.text = std::move(key), .tone = Tone::Muted}, std::move(value));
     }
     void addTime(std::string key, std::optional<double> nanos);
 
@@ -32,7 +32,7 @@ private:
     void addAll(const std::vector<Property>& properties);
 
     std::string m_heading;
-    std::vector<std::pair<Cell, Cell>> m_lines;
+    std::vector<std::pair<GridCell, GridCell>> m_lines;
 };
 
 // A view for such a list: no heading, and as tall as its lines.

@@ -57,7 +57,7 @@ ScopeAccounts headlineOf(const Slice& slice, const ScopeSummary& scope) {
     return {wall ? formatDuration(*wall) : "Unknown", basis};
 }
 
-Cell outlierCell(const std::optional<DecidingOutlier>& outlier) {
+GridCell outlierCell(const std::optional<DecidingOutlier>& outlier) {
     if (!outlier)
         return {};
     const std::string unit = outlier->run == noId ? "call" : "run";
@@ -76,20 +76,20 @@ SharedGrid rankingGrid(const SharedRanking& ranking, const SharedResults& result
     // Scopes have different numbers of runs, so across them only totals explain the order.
     const bool perRun = !severalScopes && perRunSuits(*results->slice);
 
-    Grid grid{.outline = Outline(ranking->size())};
+    GridContent grid{.outline = Outline(ranking->size())};
     grid.columns.push_back(stretched(textColumn(
-        "Name", [ranking](Item item) { return nameCell((*ranking)[item].row.label, (*ranking)[item].row.name); })));
+        "Name", [ranking](Item item) { return swatchedName((*ranking)[item].row.label, (*ranking)[item].row.name); })));
     if (any([](const RankedRow& ranked) { return ranked.outlier.has_value(); }))
         grid.columns.push_back(
             textColumn("Outlier", [ranking](Item item) { return outlierCell((*ranking)[item].outlier); }));
     if (severalScopes) {
         grid.columns.push_back(textColumn("Scope", [ranking, results](Item item) {
-            return Cell{.text = results->profile().scopes[(*ranking)[item].row.scope].name, .tone = Tone::Muted};
+            return GridCell{.text = results->profile().scopes[(*ranking)[item].row.scope].name, .tone = Tone::Muted};
         }));
     }
     if (any([&](const RankedRow& ranked) { return ranked.row.domain != ranking->front().row.domain; })) {
         grid.columns.push_back(textColumn("On", [ranking](Item item) {
-            return Cell{.text = std::string(domainName((*ranking)[item].row.domain)), .tone = Tone::Muted};
+            return GridCell{.text = std::string(domainName((*ranking)[item].row.domain)), .tone = Tone::Muted};
         }));
     }
     if (any([](const RankedRow& ranked) { return ranked.row.self.has_value(); })) {
@@ -102,26 +102,26 @@ SharedGrid rankingGrid(const SharedRanking& ranking, const SharedResults& result
     if (any([](const RankedRow& ranked) { return ranked.row.count.has_value(); }))
         grid.columns.push_back(perRun ? countColumn("Calls/run", of(&Row::countPerRun))
                                       : countColumn("Calls", of(&Row::count)));
-    return std::make_shared<Grid>(std::move(grid));
+    return std::make_shared<GridContent>(std::move(grid));
 }
 
 SharedGrid sourcesGrid(const SharedProfile& profile) {
     const auto path = [profile](Item item) {
         const std::string& full = profile->sources[item].path;
-        return Cell{full == "-" ? "standard input" : full.substr(full.rfind('/') + 1), full};
+        return GridCell{full == "-" ? "standard input" : full.substr(full.rfind('/') + 1), full};
     };
-    const auto format = [profile](Item item) { return Cell{profile->sources[item].format}; };
+    const auto format = [profile](Item item) { return GridCell{profile->sources[item].format}; };
     const auto properties = [profile](Item item) {
-        Cell cell{.tone = Tone::Muted};
+        GridCell cell{.tone = Tone::Muted};
         for (const auto& [key, value] : profile->sources[item].properties) {
             cell.text += (cell.text.empty() ? "" : "  ·  ") + key + ": " + value;
             cell.toolTip += (cell.toolTip.empty() ? "" : "\n") + key + ": " + value;
         }
         return cell;
     };
-    return std::make_shared<Grid>(
-        Grid{{textColumn("File", path), textColumn("Format", format), stretched(textColumn("Properties", properties))},
-             Outline(profile->sources.size())});
+    return std::make_shared<GridContent>(GridContent{
+        {textColumn("File", path), textColumn("Format", format), stretched(textColumn("Properties", properties))},
+        Outline(profile->sources.size())});
 }
 
 } // namespace

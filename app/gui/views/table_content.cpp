@@ -65,19 +65,19 @@ private:
     void addNames() {
         const auto name = [data = m_data](Item item) {
             if (data->table)
-                return nameCell(data->table->rows[item].label, data->table->rows[item].name);
+                return swatchedName(data->table->rows[item].label, data->table->rows[item].name);
             const NameTable& names = data->results->profile().names;
-            return nameCell(labelOf(names, data->tree->name(item)), names[data->tree->name(item)]);
+            return swatchedName(labelOf(names, data->tree->name(item)), names[data->tree->name(item)]);
         };
         add("name", stretched(textColumn(m_data->groupBy.empty() ? "Name" : m_data->groupBy, name)), {});
 
         const auto scope = [data = m_data](Item item) {
-            return Cell{.text = data->results->profile().scopes[data->keyOf(item).scope].name, .tone = Tone::Muted};
+            return GridCell{.text = data->results->profile().scopes[data->keyOf(item).scope].name, .tone = Tone::Muted};
         };
         if (m_data->results->slice->scopes().size() > 1)
             add("scope", textColumn("Scope", scope), {});
         const auto domain = [data = m_data](Item item) {
-            return Cell{.text = std::string(domainName(data->keyOf(item).domain)), .tone = Tone::Muted};
+            return GridCell{.text = std::string(domainName(data->keyOf(item).domain)), .tone = Tone::Muted};
         };
         if (m_data->results->facts->hasDevice)
             add("domain", textColumn("On", domain), "Host or device");
@@ -118,8 +118,8 @@ private:
             };
             column.cell = [find, &metric](Item item) {
                 const MetricResult* result = find(item);
-                return result ? Cell{formatMetric(metric, result->value, result->upperBound)}
-                              : Cell{.text = "-", .tone = Tone::Muted};
+                return result ? GridCell{formatMetric(metric, result->value, result->upperBound)}
+                              : GridCell{.text = "-", .tone = Tone::Muted};
             };
             add("metric:" + metric.key, std::move(column), metric.description, metric.primary);
         }
@@ -175,7 +175,7 @@ void keepRelatives(std::vector<Item>& items, const std::vector<Item>& matches, c
     std::erase_if(items, [&](Item item) { return !kept[item]; });
 }
 
-int sortColumnOf(const Grid& grid, const TableLayout& layout, bool tree) {
+int sortColumnOf(const GridContent& grid, const TableLayout& layout, bool tree) {
     for (const std::string& key : {layout.sortKey, std::string(tree ? "total" : "self"), std::string("count")}) {
         if (const auto found = std::ranges::find(grid.columns, key, &GridColumn::key); found != grid.columns.end())
             return static_cast<int>(found - grid.columns.begin());
@@ -204,7 +204,7 @@ SharedTableData loadTableData(const TableSource& source) {
 
 TableContent arrangeTable(SharedTableData data, const TableLayout& layout) {
     TableContent content{data};
-    auto grid = std::make_shared<Grid>();
+    auto grid = std::make_shared<GridContent>();
     for (auto& [column, byDefault] : Columns(data, layout.perRun).take()) {
         const QString key = toQString(column.key);
         const bool shown = layout.shown.contains(key) || (byDefault && !layout.hidden.contains(key));
@@ -231,7 +231,7 @@ TableContent arrangeTable(SharedTableData data, const TableLayout& layout) {
     return content;
 }
 
-Cell nameCell(std::string label, std::string_view name) {
+GridCell swatchedName(std::string label, std::string_view name) {
     std::string full = demangle(name);
     if (full != name)
         full.append("\n").append(name);

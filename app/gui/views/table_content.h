@@ -64,7 +64,7 @@ struct TableContent {
 TableContent arrangeTable(SharedTableData data, const TableLayout& layout);
 
 // A row's short name with its colour, and the full name as the tooltip.
-Cell nameCell(std::string label, std::string_view name);
+GridCell swatchedName(std::string label, std::string_view name);
 // Whether times per run say more than totals do: there are several whole runs, and no name lies outside them.
 bool perRunSuits(const TabledSlice& slice);
 

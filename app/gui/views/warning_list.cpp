@@ -20,7 +20,7 @@ enum Column : std::uint8_t { Message, Kind, Subject };
 constexpr int stripe = 3;
 constexpr QMargins padding(stripe + 8, 5, 8, 6);
 
-Cell kindOf(const Warning& warning) {
+GridCell kindOf(const Warning& warning) {
     if (warning.concern == Concern::Data)
         return {.text = "Data", .swatch = Fill{Fill::Kind::Warning}};
     if (warning.concern == Concern::Performance)
@@ -60,7 +60,7 @@ public:
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
         const Theme theme(option.palette);
-        const Cell kind = m_model->cell(index.siblingAtColumn(Kind));
+        const GridCell kind = m_model->cell(index.siblingAtColumn(Kind));
         painter->save();
         if (option.state.testFlag(QStyle::State_Selected))
             painter->fillRect(option.rect, option.palette.highlight());
@@ -121,15 +121,15 @@ void WarningList::setWarnings(SharedResults results, std::vector<Warning> warnin
     const auto message = [all = m_warnings](Item item) {
         std::string text = (*all)[item].message;
         std::ranges::replace(text, '\n', ' ');
-        return Cell{text};
+        return GridCell{text};
     };
     const auto kind = [all = m_warnings](Item item) { return kindOf((*all)[item]); };
     const auto subject = [all = m_warnings, from = m_results](Item item) {
-        return Cell{subjectOf((*all)[item], *from)};
+        return GridCell{subjectOf((*all)[item], *from)};
     };
-    m_model->setGrid(std::make_shared<Grid>(
-        Grid{{textColumn("Message", message), textColumn("Kind", kind), textColumn("Subject", subject)},
-             Outline(m_warnings->size())}));
+    m_model->setGrid(std::make_shared<GridContent>(
+        GridContent{{textColumn("Message", message), textColumn("Kind", kind), textColumn("Subject", subject)},
+                    Outline(m_warnings->size())}));
     fitHeight();
 }
 

@@ -42,14 +42,14 @@ void sortByKey(std::vector<Item>& items, Qt::SortOrder order, KeyOf keyOf) {
 
 } // namespace
 
-GridColumn textColumn(std::string title, std::function<Cell(Item)> cell) {
+GridColumn textColumn(std::string title, std::function<GridCell(Item)> cell) {
     return {.title = std::move(title), .cell = std::move(cell)};
 }
 
 GridColumn numberColumn(std::string title, NumberOf number, std::function<std::string(double)> format) {
     const auto cell = [number, format = std::move(format)](Item item) {
         const std::optional<long double> value = number(item);
-        return value ? Cell{format(static_cast<double>(*value))} : Cell{.text = "-", .tone = Tone::Muted};
+        return value ? GridCell{format(static_cast<double>(*value))} : GridCell{.text = "-", .tone = Tone::Muted};
     };
     return {.title = std::move(title), .cell = cell, .number = std::move(number), .alignRight = true};
 }
@@ -81,7 +81,7 @@ GridColumn withBars(GridColumn column, std::size_t items) {
     for (Item item = 0; item < items; ++item)
         largest = std::max(largest, column.number(item).value_or(0));
     column.cell = [plain = column.cell, number = column.number, largest](Item item) {
-        Cell cell = plain(item);
+        GridCell cell = plain(item);
         if (const std::optional<long double> value = number(item); value && largest > 0)
             cell.bar = static_cast<double>(std::max(*value, 0.0L) / largest);
         return cell;
@@ -133,7 +133,7 @@ void sortItems(std::vector<Item>& items, const GridColumn& column, Qt::SortOrder
               [&](Item item) { return std::optional(QString::fromStdString(column.cell(item).text).toCaseFolded()); });
 }
 
-std::string gridText(const Grid& grid, const std::vector<Item>& items, CopyFormat format) {
+std::string gridText(const GridContent& grid, const std::vector<Item>& items, CopyFormat format) {
     const bool exact = format == CopyFormat::Tsv;
     TextTable table;
     if (grid.outline.nested())

@@ -1,5 +1,5 @@
 // The contents of a list, table or tree, as functions from an item's number to its cells. Nothing is formatted until
-// it is on screen, and a Grid uses no widget, so it can be built, sorted and copied off the GUI thread.
+// it is on screen, and a GridContent uses no widget, so it can be built, sorted and copied off the GUI thread.
 #pragma once
 
 #include "app/gui/widgets/fill.h"
@@ -17,7 +17,7 @@ using Item = std::uint32_t;
 
 enum class Tone : std::uint8_t { Plain, Muted, Strong, Warning, Heading };
 
-struct Cell {
+struct GridCell {
     // Raw: each medium escapes it for itself.
     std::string text;
     std::string toolTip;
@@ -31,7 +31,7 @@ using NumberOf = std::function<std::optional<long double>(Item)>;
 
 struct GridColumn {
     std::string title;
-    std::function<Cell(Item)> cell;
+    std::function<GridCell(Item)> cell;
     // The exact value, for sorting and for spreadsheets. A column without one holds text.
     NumberOf number;
     std::string unit;
@@ -43,7 +43,7 @@ struct GridColumn {
     bool stretches = false;
 };
 
-GridColumn textColumn(std::string title, std::function<Cell(Item)> cell);
+GridColumn textColumn(std::string title, std::function<GridCell(Item)> cell);
 GridColumn timeColumn(std::string title, NumberOf nanos);
 // Whole numbers in full, and others to three digits.
 GridColumn countColumn(std::string title, NumberOf count);
@@ -81,12 +81,12 @@ private:
     std::vector<Item> m_children;
 };
 
-struct Grid {
+struct GridContent {
     std::vector<GridColumn> columns;
     Outline outline;
 };
 
-using SharedGrid = std::shared_ptr<const Grid>;
+using SharedGrid = std::shared_ptr<const GridContent>;
 
 // Unknown values come last in both directions, and equal ones keep their order.
 void sortItems(std::vector<Item>& items, const GridColumn& column, Qt::SortOrder order);
@@ -94,6 +94,6 @@ void sortItems(std::vector<Item>& items, const GridColumn& column, Qt::SortOrder
 enum class CopyFormat : std::uint8_t { Tsv, Markdown };
 
 // Markdown has the cells as they are shown. TSV has exact numbers, with their unit in the heading.
-std::string gridText(const Grid& grid, const std::vector<Item>& items, CopyFormat format);
+std::string gridText(const GridContent& grid, const std::vector<Item>& items, CopyFormat format);
 
 } // namespace reckon

@@ -47,7 +47,7 @@ public:
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
         const Theme theme(option.palette);
-        const Cell cell = m_model->cell(index);
+        const GridCell cell = m_model->cell(index);
         painter->save();
         if (option.state.testFlag(QStyle::State_Selected))
             painter->fillRect(option.rect, option.palette.highlight());
@@ -82,7 +82,7 @@ private:
 
 void GridModel::setGrid(SharedGrid grid) {
     beginResetModel();
-    m_grid = grid ? std::move(grid) : std::make_shared<Grid>();
+    m_grid = grid ? std::move(grid) : std::make_shared<GridContent>();
     endResetModel();
 }
 
@@ -112,7 +112,7 @@ int GridModel::columnCount(const QModelIndex& /*parent*/) const {
 QVariant GridModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid() || (role != Qt::DisplayRole && role != Qt::ToolTipRole))
         return {};
-    const Cell content = cell(index);
+    const GridCell content = cell(index);
     if (role == Qt::DisplayRole)
         return displayText(content.text);
     // Text may be cut short by its column; a number never is.
@@ -196,7 +196,7 @@ void GridView::measureColumns() {
     for (const GridColumn& column : grid().columns) {
         int width = column.number ? fontMetrics().horizontalAdvance("888 ms") : 0;
         for (const Item item : top.first(std::min(top.size(), rowsToMeasure))) {
-            const Cell cell = column.cell(item);
+            const GridCell cell = column.cell(item);
             const int text = QFontMetrics(fontFor(font(), cell.tone)).horizontalAdvance(displayText(cell.text));
             width = std::max(width, text + (cell.swatch ? swatchSize + padding : 0) + (cell.bar ? roomForBar : 0));
         }

@@ -1,4 +1,4 @@
-// Shows a Grid, with swatches and bars in its cells. Every list, table and tree of the app is one of these.
+// Shows a GridContent, with swatches and bars in its cells. Every list, table and tree of the app is one of these.
 #pragma once
 
 #include "app/gui/jobs/job.h"
@@ -19,7 +19,7 @@ public:
     static Item itemOf(const QModelIndex& index) {
         return index.isValid() ? static_cast<Item>(index.internalId()) : noId;
     }
-    Cell cell(const QModelIndex& index) const { return m_grid->columns[index.column()].cell(itemOf(index)); }
+    GridCell cell(const QModelIndex& index) const { return m_grid->columns[index.column()].cell(itemOf(index)); }
 
     QModelIndex index(int row, int column, const QModelIndex& parent) const override;
     QModelIndex parent(const QModelIndex& child) const override;
@@ -29,7 +29,7 @@ public:
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
-    SharedGrid m_grid = std::make_shared<Grid>();
+    SharedGrid m_grid = std::make_shared<GridContent>();
 };
 
 class GridView : public QTreeView {
@@ -41,7 +41,7 @@ public:
 
     // Keeps the scroll position, and the widths that the user gave to columns.
     void setGrid(SharedGrid grid);
-    const Grid& grid() const { return *m_model->grid(); }
+    const GridContent& grid() const { return *m_model->grid(); }
     QModelIndex indexOf(Item item) const { return m_model->indexOf(item); }
     // Says why there are no rows.
     void setEmptyText(const QString& text);

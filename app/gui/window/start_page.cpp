@@ -70,13 +70,13 @@ void StartPage::addEntry(QAction* action) {
 void StartPage::showEvent(QShowEvent* /*event*/) {
     m_recent = recentInputs();
     const auto name = [recent = m_recent](Item item) {
-        return Cell{titleOfPaths(recent[item]).toStdString(), recent[item].join('\n').toStdString()};
+        return GridCell{titleOfPaths(recent[item]).toStdString(), recent[item].join('\n').toStdString()};
     };
     const auto folder = [recent = m_recent](Item item) {
-        return Cell{.text = QFileInfo(recent[item].first()).path().toStdString(), .tone = Tone::Muted};
+        return GridCell{.text = QFileInfo(recent[item].first()).path().toStdString(), .tone = Tone::Muted};
     };
-    m_recentView->setGrid(std::make_shared<Grid>(
-        Grid{{textColumn("File", name), stretched(textColumn("Folder", folder))}, Outline(m_recent.size())}));
+    m_recentView->setGrid(std::make_shared<GridContent>(
+        GridContent{{textColumn("File", name), stretched(textColumn("Folder", folder))}, Outline(m_recent.size())}));
     m_recentView->parentWidget()->setVisible(!m_recent.isEmpty());
 }
 
