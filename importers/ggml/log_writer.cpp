@@ -15,6 +15,8 @@ namespace {
 constexpr std::uint8_t reconstructed = flag::unmeasured | flag::estimated;
 // Later graphs repeat the order of earlier ones, and a long log has millions of steps.
 constexpr std::size_t mostDrawnSteps = 250'000;
+// Each step is tried against each row. A real block has a few dozen.
+constexpr std::size_t mostMatchedRows = 1000;
 
 std::string scopeName(const Block& block) {
     static constexpr std::array names{"prompt", "generation", "prompt and generation", "graph"};
@@ -277,6 +279,13 @@ private:
         return count > 0 ? total / count : 0;
     }
 
+    void stopDrawing(const Block& block) {
+        m_drawnSteps = mostDrawnSteps + 1;
+        warn("partial-reconstruction", Concern::Note,
+             "line " + std::to_string(block.line) +
+                 ": the reconstructed timeline stops at this block; tables and totals cover all blocks");
+    }
+
     void addReconstruction(const Block& block, RunId run) {
         if (block.listings.empty() || block.rows.empty() || m_drawnSteps > mostDrawnSteps)
             return;
@@ -292,18 +301,15 @@ private:
         const NameId graph = m_sink.name(scopeName(block));
         const NameId barrier = m_sink.name("barrier");
         for (const std::uint32_t listing : block.listings) {
+            if (block.rows.size() > mostMatchedRows)
+                return stopDrawing(block);
             const std::vector<DrawnStep>& steps = stepsOf(block, listing);
             Nanos length = 0;
             for (const DrawnStep& drawn : steps)
                 length = saturatingAdd(length, meanOf(block, drawn.step.rows));
             m_drawnSteps += steps.size();
-            if (m_drawnSteps > mostDrawnSteps || length >= maxTime - lane.end) {
-                m_drawnSteps += mostDrawnSteps;
-                warn("partial-reconstruction", Concern::Note,
-                     "line " + std::to_string(block.line)
-                         + ": the reconstructed timeline stops before this block; tables and totals cover all blocks");
-                return;
-            }
+            if (m_drawnSteps > mostDrawnSteps || length >= maxTime - lane.end)
+                return stopDrawing(block);
             m_sink.span(lane.track, {graph, lane.end, length, run, SpanKind::Annotation, reconstructed});
             for (const DrawnStep& drawn : steps) {
                 const Nanos mean = meanOf(block, drawn.step.rows);

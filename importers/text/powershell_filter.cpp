@@ -16,6 +16,7 @@ constexpr std::size_t recordLines = 40;
 // The width is learned from this much text at a time.
 constexpr std::size_t batchBytes = std::size_t{256} << 10;
 constexpr std::size_t narrowestConsole = 72;
+constexpr std::size_t defaultConsole = 120;
 // Lines that share so long a start are two records, whatever else speaks for a break.
 constexpr std::size_t sureStart = 10;
 
@@ -92,44 +93,57 @@ void PowerShellFilter::removeErrorRecord() {
     m_held.erase(message + 1, m_held.end());
 }
 
-void PowerShellFilter::learnBreaks() {
+struct PowerShellFilter::Survey {
     std::size_t widest = 0;
     std::size_t widestWithBlank = 0;
-    for (const Held& held : m_held) {
-        if (!isTabular(held.text))
-            widest = std::max(widest, held.width);
-        if (held.text.ends_with(' '))
-            widestWithBlank = std::max(widestWithBlank, held.width);
-    }
+    // Lines as wide as the widest, and narrower ones that the next word would not have fitted.
     std::size_t full = 0;
     std::size_t nearlyFull = 0;
+    // Such lines that end in a blank: at the width seen, and at the default width.
     std::size_t blankBreaks = 0;
+    std::size_t defaultBreaks = 0;
+};
+
+PowerShellFilter::Survey PowerShellFilter::survey() const {
+    Survey seen;
+    for (const Held& held : m_held) {
+        if (!isTabular(held.text))
+            seen.widest = std::max(seen.widest, held.width);
+        if (held.text.ends_with(' '))
+            seen.widestWithBlank = std::max(seen.widestWithBlank, held.width);
+    }
     for (std::size_t i = 0; i + 1 < m_held.size(); ++i) {
         const Held& held = m_held[i];
         const std::string& next = m_held[i + 1].text;
         if (isTabular(held.text) || held.width < narrowestConsole)
             continue;
-        const bool broken = mayBePiece(next) && wouldOverflow(held.width, next, widest);
-        full += held.width == widest ? 1 : 0;
-        nearlyFull += broken && held.width < widest ? 1 : 0;
-        const bool blank = held.text.ends_with(' ') && mayBePiece(next) && !startsAlike(held.text, next, sureStart);
-        blankBreaks += blank && wouldOverflow(held.width, next, widestWithBlank) ? 1 : 0;
+        if (held.width == seen.widest)
+            ++seen.full;
+        else if (mayBePiece(next) && wouldOverflow(held.width, next, seen.widest))
+            ++seen.nearlyFull;
+        if (!held.text.ends_with(' ') || !mayBePiece(next) || startsAlike(held.text, next, sureStart))
+            continue;
+        seen.blankBreaks += wouldOverflow(held.width, next, seen.widestWithBlank) ? 1 : 0;
+        seen.defaultBreaks += wouldOverflow(held.width, next, defaultConsole - 1) ? 1 : 0;
     }
+    return seen;
+}
 
+void PowerShellFilter::learnBreaks() {
+    const auto [widest, widestWithBlank, full, nearlyFull, blankBreaks, defaultBreaks] = survey();
     // Without blanks at the breaks, only the two default widths are evidence enough.
-    const auto near = [widest](std::size_t console, std::size_t slack) {
-        return widest <= console && widest + slack >= console;
-    };
+    const bool fillsConsole = widest == 79 || widest == 80 || widest == defaultConsole - 1 || widest == defaultConsole;
     m_limit = widest;
-    if (m_sawRecord && (near(80, 1) || near(120, 1)) && full > nearlyFull + 1 && blankBreaks * 2 < full) {
+    if (m_sawRecord && fillsConsole && full > nearlyFull + 1 && blankBreaks * 2 < full) {
         m_breaks = Breaks::Anywhere;
     } else if (m_sawRecord && blankBreaks > 0 && 2 * blankBreaks >= nearlyFull) {
         m_breaks = Breaks::KeepBlank;
         m_limit = widest <= widestWithBlank + 1 ? widest : widestWithBlank;
-    } else if (near(80, 2) || near(120, 8)) {
+    } else if (widest > narrowestConsole && widest <= defaultConsole) {
+        m_limit = std::max(widest, (widest <= 80 ? 80 : defaultConsole) - 1);
         if (m_sawRecord)
             m_breaks = Breaks::LoseBlank;
-        else if (blankBreaks > 2 && 2 * blankBreaks >= nearlyFull && full <= 4 * nearlyFull)
+        else if (widest > 80 && defaultBreaks > 1 && 2 * defaultBreaks >= nearlyFull)
             m_breaks = Breaks::KeepBlank;
     }
 }
@@ -166,6 +180,9 @@ bool PowerShellFilter::joinToOpen(const Held& next) {
         return width == m_limit && !startsAlike(text, next.text, 4) && !next.text.starts_with("   ")
             && !next.text.starts_with("--");
     }
+    // Two blanks that did not fit may have moved to the next line together.
+    if (m_breaks == Breaks::KeepBlank && width + 1 >= m_limit && next.text.find_first_not_of(' ') == 2)
+        return !text.ends_with(' ');
     if (!mayBePiece(next.text) || startsAlike(text, next.text, sureStart) || !wouldOverflow(width, next.text, m_limit))
         return false;
     if (m_breaks == Breaks::LoseBlank)

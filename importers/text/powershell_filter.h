@@ -35,10 +35,12 @@ private:
         // In characters.
         std::size_t width = 0;
     };
+    struct Survey;
     enum class Breaks : std::uint8_t { None, KeepBlank, LoseBlank, Anywhere };
 
     static bool mayStartRecord(std::string_view text);
     void removeErrorRecord();
+    Survey survey() const;
     void learnBreaks();
     void release();
     bool joinToOpen(const Held& next);
