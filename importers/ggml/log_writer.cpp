@@ -282,8 +282,8 @@ private:
     void stopDrawing(const Block& block) {
         m_drawnSteps = mostDrawnSteps + 1;
         warn("partial-reconstruction", Concern::Note,
-             "line " + std::to_string(block.line) +
-                 ": the reconstructed timeline stops at this block; tables and totals cover all blocks");
+             "line " + std::to_string(block.line)
+                 + ": the reconstructed timeline stops at this block; tables and totals cover all blocks");
     }
 
     void addReconstruction(const Block& block, RunId run) {
