@@ -81,6 +81,7 @@ public:
 
 private:
     bool claim(std::string_view text, const Line& line);
+    void noteMissingSwitch(std::string_view text);
     bool afterEntryArrow(std::string_view text, const Line& line);
     bool syclTraceHead(std::string_view text);
     void syclTraceResult(std::string_view result, const Line& line);
@@ -130,18 +131,15 @@ bool CallLogImporter::claim(std::string_view text, const Line& line) {
     case '-':
         return consume(text, "---> ") && afterEntryArrow(text, line);
     case '<':
-        if (text.starts_with("<LOADER>[") && m_advice.empty())
-            m_advice = "this log has Unified Runtime's loader messages but no calls. Set SYCL_UR_TRACE=2";
+        noteMissingSwitch(text);
         if (!text.starts_with("<--- ur"))
             return false;
         break;
     case 'S':
-        if (text.starts_with("SYCL_UR_TRACE: "))
-            m_advice = "SYCL_UR_TRACE=1 lists adapters and devices, but no calls. Set SYCL_UR_TRACE=2";
+        noteMissingSwitch(text);
         return false;
     case '[':
-        if (text.starts_with("[SYCL] "))
-            m_advice = "`sycl-trace --sycl` prints neither times nor calls. Run `sycl-trace --ur.call`";
+        noteMissingSwitch(text);
         if (text.starts_with("[UR:"))
             return m_afterVerboseHead = true;
         return consume(text, "[UR] ") && syclTraceHead(text);
@@ -176,6 +174,15 @@ bool CallLogImporter::claim(std::string_view text, const Line& line) {
     }
     record(text, line);
     return true;
+}
+
+void CallLogImporter::noteMissingSwitch(std::string_view text) {
+    if (text.starts_with("SYCL_UR_TRACE: "))
+        m_advice = "SYCL_UR_TRACE=1 lists adapters and devices, but no calls. Set SYCL_UR_TRACE=2";
+    else if (text.starts_with("[SYCL] "))
+        m_advice = "`sycl-trace --sycl` prints neither times nor calls. Run `sycl-trace --ur.call`";
+    else if (text.starts_with("<LOADER>[") && m_advice.empty())
+        m_advice = "this log has Unified Runtime's loader messages but no calls. Set SYCL_UR_TRACE=2";
 }
 
 bool CallLogImporter::afterEntryArrow(std::string_view text, const Line& line) {

@@ -41,8 +41,7 @@ void addProperty(std::vector<Property>& properties, const std::string& key, cons
 } // namespace
 
 Session::Session(ImportContext& context, std::string_view dialect, std::string_view pid)
-    : m_context(context)
-    , m_sink(context.sink())
+    : m_sink(context.sink())
     , m_source(context.source(formatName))
     , m_scope(m_sink.scope(formatName))
     , m_run(m_sink.addRun({.source = m_source, .scope = m_scope}))

@@ -45,7 +45,6 @@ private:
     void describeSource();
     void warn(Warning warning);
 
-    ImportContext& m_context;
     ProfileSink& m_sink;
     SourceId m_source;
     ScopeId m_scope;
