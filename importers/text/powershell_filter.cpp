@@ -39,6 +39,12 @@ bool startsAlike(std::string_view line, std::string_view next, std::size_t lengt
     return line.substr(0, length) == next.substr(0, length) && !trimRight(line).ends_with(',');
 }
 
+// One or two blanks that did not fit a full line may have moved to the next.
+bool movedBlanks(std::string_view line, std::string_view next) {
+    const std::size_t blanks = next.find_first_not_of(' ');
+    return !line.ends_with(' ') && (blanks == 1 || blanks == 2);
+}
+
 // A piece starts with a word, or with the second of two blanks.
 bool mayBePiece(std::string_view text) {
     return !trim(text).empty() && !text.starts_with("  ");
@@ -117,7 +123,9 @@ PowerShellFilter::Survey PowerShellFilter::survey() const {
         const std::string& next = m_held[i + 1].text;
         if (isTabular(held.text) || held.width < narrowestConsole)
             continue;
-        if (held.width == seen.widest)
+        if (held.width + 1 >= defaultConsole && seen.widest <= defaultConsole && movedBlanks(held.text, next))
+            ++seen.blankBreaks;
+        else if (held.width == seen.widest)
             ++seen.full;
         else if (mayBePiece(next) && wouldOverflow(held.width, next, seen.widest))
             ++seen.nearlyFull;
@@ -138,7 +146,7 @@ void PowerShellFilter::learnBreaks() {
         m_breaks = Breaks::Anywhere;
     } else if (m_sawRecord && blankBreaks > 0 && 2 * blankBreaks >= nearlyFull) {
         m_breaks = Breaks::KeepBlank;
-        m_limit = widest <= widestWithBlank + 1 ? widest : widestWithBlank;
+        m_limit = fillsConsole || widest <= widestWithBlank + 1 ? widest : widestWithBlank;
     } else if (widest > narrowestConsole && widest <= defaultConsole) {
         m_limit = std::max(widest, (widest <= 80 ? 80 : defaultConsole) - 1);
         if (m_sawRecord)
@@ -180,9 +188,8 @@ bool PowerShellFilter::joinToOpen(const Held& next) {
         return width == m_limit && !startsAlike(text, next.text, 4) && !next.text.starts_with("   ")
             && !next.text.starts_with("--");
     }
-    // Two blanks that did not fit may have moved to the next line together.
-    if (m_breaks == Breaks::KeepBlank && width + 1 >= m_limit && next.text.find_first_not_of(' ') == 2)
-        return !text.ends_with(' ');
+    if (m_breaks == Breaks::KeepBlank && width + 1 >= m_limit && movedBlanks(text, next.text))
+        return true;
     if (!mayBePiece(next.text) || startsAlike(text, next.text, sureStart) || !wouldOverflow(width, next.text, m_limit))
         return false;
     if (m_breaks == Breaks::LoseBlank)

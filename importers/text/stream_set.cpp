@@ -50,6 +50,9 @@ bool Stream::isIdle() const {
 Stream& StreamSet::select(std::string_view name) {
     if (const auto known = m_byName.find(name); known != m_byName.end())
         return *(m_current = known->second);
+    constexpr std::size_t mostDropped = 16'384;
+    if (m_dropped > mostDropped && !name.empty())
+        return (*this)[""];
     if (m_streams.size() >= m_crowded)
         dropIdleStreams();
     m_current = m_streams.emplace_back(std::make_unique<Stream>(m_ledger, m_formats, std::string(name))).get();
@@ -57,12 +60,14 @@ Stream& StreamSet::select(std::string_view name) {
     return *m_current;
 }
 
-// A program that numbers its own lines ("17: loss 0.3") seems to be ever more streams. The older half goes.
+// A program that numbers its own lines ("17: loss 0.3") seems to be ever more streams. The idle ones of the
+// older half go, and if that keeps happening, no more streams are made.
 void StreamSet::dropIdleStreams() {
     for (auto& stream : std::span(m_streams).first(m_streams.size() / 2)) {
         if (stream->isIdle()) {
             m_byName.erase(stream->name());
             stream.reset();
+            ++m_dropped;
         }
     }
     std::erase(m_streams, nullptr);

@@ -64,6 +64,7 @@ private:
     std::map<std::string_view, Stream*> m_byName;
     Stream* m_current = nullptr;
     std::size_t m_crowded = 2048;
+    std::size_t m_dropped = 0;
 };
 
 } // namespace reckon

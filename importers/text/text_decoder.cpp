@@ -139,6 +139,13 @@ Verdict judge(std::string_view text, bool atEnd) {
     return {Action::Keep, length};
 }
 
+// A crash can leave a block of zeros where text was. Closing that gap would splice two records into a false one.
+Verdict judgeNuls(std::string_view text, std::size_t at, std::size_t length) {
+    constexpr std::size_t smallestBlock = 512;
+    const bool insideLine = at > 0 && text[at - 1] != '\n' && at + length < text.size() && text[at + length] != '\n';
+    return {length >= smallestBlock && insideLine ? Action::Replace : Action::Drop, length};
+}
+
 void appendUtf8(std::string& out, char32_t code) {
     if (code < 0x80) {
         out += static_cast<char>(code);
@@ -235,7 +242,7 @@ std::string_view TextDecoder::clean(std::string_view text, bool atEnd) {
     std::size_t copied = 0;
     for (std::size_t at = skipPlain(text, 0); at < text.size(); at = skipPlain(text, at)) {
         const std::string_view rest = text.substr(at);
-        const Verdict verdict = rest[0] == '\0' ? Verdict{Action::Drop, skipNuls(rest)} : judge(rest, atEnd);
+        const Verdict verdict = rest[0] == '\0' ? judgeNuls(text, at, skipNuls(rest)) : judge(rest, atEnd);
         if (verdict.action == Action::Wait) {
             m_openSequence = rest;
             text = text.substr(0, at);

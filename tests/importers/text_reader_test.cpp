@@ -141,6 +141,7 @@ private slots:
                       "ADD \u241B[0m\n")
                      .lines,
                  "abADD|"s);
+        QCOMPARE(read("dur=1" + std::string(4096, '\0') + "23\n").lines, "dur=1\uFFFD23|"s);
         QCOMPARE(read("a\rb\rc\r").numbers, "123"s);
         QCOMPARE(read("10%\r20%\rb\r\nc\n").numbers, "1112"s);
     }
@@ -212,6 +213,13 @@ private slots:
               "  1) f is slow", "| a | pp16 |", "RMS_NORM(128,16,1,1): 1 x 1 us", "   <--- urX(.a = 0x1 {0, 0})",
               "[chip_timing dev=0] run=1", "(1 GFLOPS/s)"})
             QCOMPARE(read(record + "\n").lines, record + "|");
+    }
+
+    void takesNumberedLinesForFewStreams() {
+        std::string text = "0: first\n";
+        for (int step = 1; step < 30'000; ++step)
+            text += std::to_string(step) + ": noise\n";
+        QCOMPARE(read(text + "0: again\n30000: last\n").lines, "tag 0=first|tag 0=again|last|"s);
     }
 
     void joinsWritesThatALauncherTaggedSeparately() {
