@@ -2,7 +2,6 @@
 // and "reckon_" metadata. Other viewers pass over those, and Reckon reads them back.
 #include "core/report/exports.h"
 
-#include "core/analysis/metric_totals.h"
 #include "core/model/record_words.h"
 #include "core/report/trace_event_writer.h"
 
@@ -79,6 +78,7 @@ public:
         , m_named(m_profile.processes.size()) {}
 
     void write() {
+        writeDefinitions();
         for (const RunId run : m_slice.runs())
             writeRun(run);
         for (TrackId track = 0; track < m_tracks.size(); ++track)
@@ -150,6 +150,34 @@ private:
     static void addKnown(ArgumentWriter& facts, std::string_view key, std::optional<std::int64_t> value) {
         if (value)
             facts.integer(key, *value);
+    }
+
+    void writeDefinitions() {
+        for (const Metric& metric : m_profile.metrics) {
+            ArgumentWriter facts;
+            facts.text("key", metric.key)
+                .text("label", metric.label)
+                .text("unit", metric.unit)
+                .text("description", metric.description);
+            facts.integer("rule", static_cast<int>(metric.rule))
+                .integer("primary", metric.primary ? 1 : 0)
+                .integer("cumulative", metric.cumulative ? 1 : 0);
+            m_writer.event('M', "reckon_metric", {}).arguments(facts.json());
+        }
+        for (NameId name = 0; name < m_profile.names.size(); ++name) {
+            const NameInfo* info = m_profile.names.info(name);
+            if (!info || !m_wanted[name])
+                continue;
+            ArgumentWriter facts;
+            facts.text("name", m_profile.names[name]).text("label", info->label);
+            for (const Property& field : info->fields)
+                facts.text("fields." + field.key, field.value);
+            for (std::size_t i = 0; i < info->identities.size(); ++i)
+                facts.text(fmt::format("identities.{}", i), info->identities[i]);
+            for (std::size_t i = 0; i < info->members.size(); ++i)
+                facts.text(fmt::format("members.{}", i), info->members[i]);
+            m_writer.event('M', "reckon_name", {}).arguments(facts.json());
+        }
     }
 
     void writeRun(RunId id) {
@@ -289,11 +317,16 @@ private:
         addKnown(facts, "max_ns", tally.max);
         if (tally.category != noId)
             facts.text("part", m_profile.names[tally.category]);
-        MetricTotals totals;
-        totals.add(m_profile, snapshot.run, tally.metrics);
-        for (const MetricResult& result : totals.results(m_profile, m_profile.runs[snapshot.run].iterations)) {
-            const std::string key = "metrics." + m_profile.metrics[result.metric].key;
-            facts.number(result.upperBound ? key + " (at most)" : key, static_cast<double>(result.value));
+        for (const MetricValue& value : tally.metrics) {
+            const Metric& metric = m_profile.metrics[value.metric];
+            const long double divisor = metric.rule == MetricRule::PerRun ? m_profile.runs[snapshot.run].iterations : 1;
+            const bool ratio = metric.rule == MetricRule::Ratio || metric.rule == MetricRule::SharedRatio;
+            const auto shown = static_cast<double>(value.value / (ratio ? value.weight : divisor));
+            if (!std::isfinite(shown))
+                continue;
+            facts.number((value.upperBound ? "at_most." : "metrics.") + metric.key, shown);
+            if (ratio)
+                facts.number("weights." + metric.key, value.weight);
         }
         return facts;
     }

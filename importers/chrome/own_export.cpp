@@ -1,5 +1,6 @@
 #include "importers/chrome/own_export.h"
 
+#include "core/model/arguments.h"
 #include "core/model/record_words.h"
 #include "importers/text/decimal.h"
 #include "importers/text/scan.h"
@@ -42,6 +43,10 @@ void OwnExport::metadata(const Event& event) {
         defineTrack(event);
     else if (event[Field::Name] == "reckon_run")
         defineRun(event[Field::Arguments]);
+    else if (event[Field::Name] == "reckon_metric")
+        defineMetric(event[Field::Arguments]);
+    else if (event[Field::Name] == "reckon_name")
+        defineName(event[Field::Arguments]);
 }
 
 void OwnExport::defineTrack(const Event& event) {
@@ -89,6 +94,57 @@ void OwnExport::defineRun(std::string_view facts) {
     m_runIds[textOf(facts, "run")] = m_sink.addRun(std::move(run));
 }
 
+void OwnExport::defineMetric(std::string_view facts) {
+    const auto rule = numberOf(facts, "rule");
+    if (!rule || *rule > static_cast<int>(MetricRule::SharedRatio))
+        return;
+    const std::string key = textOf(facts, "key");
+    m_metricIds[key] = m_sink.metric({.key = key,
+                                      .label = textOf(facts, "label"),
+                                      .unit = textOf(facts, "unit"),
+                                      .rule = static_cast<MetricRule>(*rule),
+                                      .description = textOf(facts, "description"),
+                                      .primary = numberOf(facts, "primary") == 1,
+                                      .cumulative = numberOf(facts, "cumulative") == 1});
+}
+
+void OwnExport::defineName(std::string_view facts) {
+    NameInfo info{.label = textOf(facts, "label")};
+    for (Property& fact : decodeArguments(facts)) {
+        std::string_view key = fact.key;
+        if (consume(key, "fields."))
+            info.fields.push_back({std::string(key), std::move(fact.value)});
+        else if (key.starts_with("identities."))
+            info.identities.push_back(std::move(fact.value));
+        else if (key.starts_with("members."))
+            info.members.push_back(std::move(fact.value));
+    }
+    m_sink.describe(m_sink.name(textOf(facts, "name")), std::move(info));
+}
+
+// The arguments have each value as it is shown, so a ratio is followed by its weight.
+std::vector<MetricValue> OwnExport::metricsOf(std::string_view facts, RunId run) const {
+    const Catalog& catalog = m_sink.catalog();
+    std::vector<MetricValue> values;
+    forEachMember(facts, [&](std::string_view key, std::string_view json) {
+        const std::string_view group = takeWhile(key, [](char c) { return c != '.'; });
+        const auto metric = consume(key, ".") ? m_metricIds.find(key) : m_metricIds.end();
+        const std::optional<double> number = parseDouble(json);
+        if (metric == m_metricIds.end() || !number)
+            return true;
+        if (group != "weights") {
+            const bool perRun = catalog.metrics[metric->second].rule == MetricRule::PerRun;
+            const long double runs = perRun ? catalog.runs[run].iterations : 1;
+            values.push_back({.value = *number * runs, .metric = metric->second, .upperBound = group == "at_most"});
+        } else if (!values.empty()) {
+            values.back().value *= *number;
+            values.back().weight = *number;
+        }
+        return true;
+    });
+    return values;
+}
+
 bool OwnExport::complete(const Event& event, Nanos time, Nanos duration) {
     if (m_trackIds.empty() && m_runIds.empty())
         return false;
@@ -111,7 +167,7 @@ bool OwnExport::complete(const Event& event, Nanos time, Nanos duration) {
 void OwnExport::addTally(const Event& event, RunId run, std::uint8_t flags) {
     const std::string_view facts = event[Field::Arguments];
     const auto part = memberOf(facts, "part");
-    m_sink.reserveMemory(sizeof(Tally));
+    m_sink.reserveMemory(sizeof(Tally) + facts.size());
     m_tallies[{run, domainOf(facts)}].push_back(
         {.name = m_sink.name(event[Field::Name]),
          .parent = static_cast<std::uint32_t>(numberOf(facts, "parent").value_or(noId)),
@@ -121,7 +177,8 @@ void OwnExport::addTally(const Event& event, RunId run, std::uint8_t flags) {
          .total = numberOf(facts, "total_ns"),
          .self = numberOf(facts, "self_ns"),
          .min = numberOf(facts, "min_ns"),
-         .max = numberOf(facts, "max_ns")});
+         .max = numberOf(facts, "max_ns"),
+         .metrics = metricsOf(facts, run)});
 }
 
 void OwnExport::finish() {

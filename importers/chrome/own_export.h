@@ -1,4 +1,4 @@
-// Reads back what `reckon report --format chrome` adds to a trace: scopes, domains, runs and tallies.
+// Reads back what `reckon report --format chrome` adds to a trace: scopes, domains, runs, tallies and metrics.
 #pragma once
 
 #include "importers/chrome/event.h"
@@ -25,6 +25,9 @@ public:
 private:
     void defineTrack(const Event& event);
     void defineRun(std::string_view facts);
+    void defineMetric(std::string_view facts);
+    void defineName(std::string_view facts);
+    std::vector<MetricValue> metricsOf(std::string_view facts, RunId run) const;
     void addTally(const Event& event, RunId run, std::uint8_t flags);
 
     ProfileSink& m_sink;
@@ -33,6 +36,7 @@ private:
     // By their numbers in the file. The lanes of one track are several threads there.
     std::map<std::string, TrackId, std::less<>> m_trackIds;
     std::map<std::string, RunId, std::less<>> m_runIds;
+    std::map<std::string, MetricId, std::less<>> m_metricIds;
     std::map<TrackId, TrackInfo> m_trackInfos;
     std::map<std::pair<RunId, Domain>, std::vector<Tally>> m_tallies;
 };

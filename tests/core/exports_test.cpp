@@ -1,6 +1,7 @@
 #include "tests/support/profiles.h"
 #include "tests/support/registry.h"
 
+#include "core/model/units.h"
 #include "core/report/report.h"
 
 #include <QJsonArray>
@@ -49,6 +50,19 @@ bool nests(const std::string& trace) {
         open.push_back(end);
     }
     return !openEnds.empty();
+}
+
+// Labels and metrics as a table shows them.
+std::string shownRows(const SharedProfile& profile) {
+    std::string text;
+    for (const Row& row : buildTable(Slice(profile)).rows) {
+        text += '\n' + row.label;
+        for (const MetricResult& result : row.metrics) {
+            const Metric& metric = profile->metrics[result.metric];
+            text += ' ' + metric.key + '=' + formatMetric(metric, result.value, result.upperBound);
+        }
+    }
+    return text;
 }
 
 struct Recording {
@@ -175,7 +189,8 @@ private slots:
     }
 
     void talliesBecomeSyntheticSpansAndComeBack() {
-        for (const char* file : {"h22_several_pipelines.json", "h22_jit.txt", "composed_h21_gpu_sections.txt"}) {
+        for (const char* file : {"h22_several_pipelines.json", "h22_jit.txt", "composed_h21_gpu_sections.txt",
+                                 "composed_h22_gpu.json", "h22_no_samples.json"}) {
             const auto profile = loadData(std::string("halide/") + file);
             const std::string trace = exported(profile, "chrome");
             QVERIFY(nests(trace));
@@ -185,6 +200,7 @@ private slots:
             QCOMPARE(again->spanCount(), 0U);
             QCOMPARE(tableText(again), tableText(profile));
             QCOMPARE(treeText(again), treeText(profile));
+            QCOMPARE(shownRows(again), shownRows(profile));
             QCOMPARE(Slice(again).scopes().at(0).meanWall, Slice(profile).scopes().at(0).meanWall);
         }
     }
