@@ -42,6 +42,11 @@ target_link_options(reckon_client PRIVATE
 set_target_properties(reckon_client PROPERTIES OUTPUT_NAME reckon EXPORT_NAME client SOVERSION 1)
 add_dependencies(collectors reckon_client)
 
+# What the collectors of device runtimes share.
+reckon_layer(device device PUBLIC reckon_client reckon_wire)
+reckon_guest(reckon_device)
+reckon_expose_headers(reckon_device PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/client")
+
 reckon_collector(nvtx)
 
 reckon_layer(recorder recorder PUBLIC reckon_wire reckon_capture Threads::Threads)

@@ -1,0 +1,76 @@
+#include "collectors/device/device_clock.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace reckon::device {
+namespace {
+
+constexpr std::int64_t firstInterval = 1'000'000;
+constexpr std::int64_t longestInterval = 100'000'000;
+// Two clocks are taken to differ in rate by no more than one part in this, which is the most that NTP slews.
+constexpr std::int64_t driftDivisor = 2000;
+
+} // namespace
+
+DeviceClock::DeviceClock(const reckon_device* device, double period, unsigned bits)
+    : m_device(device)
+    , m_period(period)
+    , m_mask(bits > 0 && bits < 64 ? (std::uint64_t{1} << bits) - 1 : ~std::uint64_t{0}) {}
+
+void DeviceClock::followSession() {
+    if (const std::uint64_t session = reckon_session(); session != m_session) {
+        m_session = session;
+        m_best.reset();
+        m_published.reset();
+        m_due = 0;
+        m_interval = firstInterval;
+    }
+}
+
+bool DeviceClock::isDue() {
+    followSession();
+    return m_session != 0 && reckon_now() >= m_due;
+}
+
+void DeviceClock::bracket(std::uint64_t ticks, std::int64_t notBefore, std::int64_t notAfter) {
+    followSession();
+    if (notAfter < notBefore)
+        return;
+    // A reading stands for the whole of its tick.
+    const std::int64_t error = (notAfter - notBefore + 1) / 2 + static_cast<std::int64_t>(m_period);
+    if (!m_best || error <= m_best->error)
+        m_best = Pair{ticks, notBefore + (notAfter - notBefore) / 2, error};
+}
+
+void DeviceClock::bound(std::int64_t submitted, std::uint64_t start, std::uint64_t end, std::int64_t completed) {
+    const std::uint64_t halfTicks = ((end - start) & m_mask) / 2;
+    const double halfLength = static_cast<double>(halfTicks) * m_period;
+    if (halfLength > static_cast<double>(completed - submitted))
+        return;
+    const auto half = static_cast<std::int64_t>(halfLength);
+    const std::int64_t atLeast = half - half / driftDivisor;
+    bracket((start + halfTicks) & m_mask, submitted + atLeast, completed - atLeast);
+}
+
+void DeviceClock::publishIfDue() {
+    if (m_best && isDue())
+        publish();
+}
+
+void DeviceClock::publish() {
+    followSession();
+    if (!m_best)
+        return;
+    const Pair pair = *m_best;
+    m_best.reset();
+    // A loose pair says nothing that the last one did not, until the clocks may have drifted that far apart.
+    if (m_published && pair.error > 2 * m_published->error + std::abs(pair.host - m_published->host) / driftDivisor)
+        return;
+    reckon_clock_pair(m_device, pair.ticks, pair.host, pair.error);
+    m_published = pair;
+    m_due = reckon_now() + m_interval;
+    m_interval = std::min(2 * m_interval, longestInterval);
+}
+
+} // namespace reckon::device
