@@ -180,7 +180,9 @@ bool PowerShellFilter::joinToOpen(const Held& next) {
     const std::size_t width = m_open->width;
     if (m_breaks == Breaks::None || width > m_limit + 2 || text.size() > limits::recordBytes)
         return false;
-    if (width == 0 || isTabular(text) || isTabular(next.text) || next.text.empty())
+    // A wide row may be broken just before one of its own bars.
+    const bool continuesRow = next.text.starts_with("| ") && text.ends_with(' ') && contains(text, " | ");
+    if (width == 0 || isTabular(text) || (isTabular(next.text) && !continuesRow) || next.text.empty())
         return false;
     if (m_breaks == Breaks::Anywhere) {
         if (width == m_limit && m_firstGuess == 0)
