@@ -24,6 +24,20 @@ void extend(HostRun& run, Nanos time) {
                             : TimeRange{time, time};
 }
 
+// A stage whose end was lost stays on the stack, but the stages after it need not be inside it.
+void liftOutOfUnendedStages(HostRun& run) {
+    if (std::ranges::all_of(run.stages, [](const Stage& stage) { return stage.end.has_value(); }))
+        return;
+    std::vector<std::uint32_t> depthOfChildren{1};
+    for (Stage& stage : run.stages) {
+        if (!stage.begin)
+            continue;
+        depthOfChildren.resize(stage.depth);
+        stage.depth = depthOfChildren.back();
+        depthOfChildren.push_back(stage.depth + (stage.end ? 1 : 0));
+    }
+}
+
 // The runs that carry one number: one per process that wrote to the file.
 class RunsOfNumber {
 public:
@@ -47,6 +61,8 @@ public:
             else
                 endStage(edge);
         }
+        for (HostRun& run : m_runs)
+            liftOutOfUnendedStages(run);
     }
 
     std::vector<HostRun>& runs() { return m_runs; }

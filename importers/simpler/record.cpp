@@ -53,6 +53,7 @@ void AffectedRuns::warn(ProfileSink& sink, std::string_view code, std::string_vi
         return;
     const std::string more = m_count > runsNamed ? fmt::format(" and {} more", formatCount(m_count - runsNamed)) : "";
     sink.warn({.code = std::string(code),
+               .concern = m_concern,
                .scope = m_scope,
                .run = m_count == 1 ? m_first : noId,
                .target = std::string(target),

@@ -49,11 +49,16 @@ inline constexpr std::string_view placementNote =
 // Counts the runs that have one problem, so that a log with thousands of them still gets one warning.
 class AffectedRuns {
 public:
+    AffectedRuns() = default;
+    explicit AffectedRuns(Concern concern)
+        : m_concern(concern) {}
+
     void add(const Catalog& catalog, RunId run);
     // Warns with "In run 1, run 4, run 5 and 7 more, `problem`", if any run was added.
     void warn(ProfileSink& sink, std::string_view code, std::string_view problem, std::string_view target = {}) const;
 
 private:
+    Concern m_concern = Concern::Data;
     std::string m_labels;
     std::int64_t m_count = 0;
     RunId m_first = noId;

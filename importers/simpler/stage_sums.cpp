@@ -2,6 +2,8 @@
 
 #include "importers/text/decimal.h"
 
+#include "core/model/units.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,6 +16,12 @@ namespace {
 constexpr std::array<std::string_view, 3> probeNames{"chip_timing", "c_api_timing", "runner_timing"};
 constexpr std::array<std::string_view, 3> subdividedStages{"", "run_from_blob", "runner_run"};
 constexpr auto cApi = static_cast<std::size_t>(Probe::CApi);
+constexpr std::string_view scopeName = "stage sums";
+
+// A run takes nine times the memory of its text, so those of a log of many hours are summed in batches.
+constexpr std::size_t mostSingleRuns = 100'000;
+constexpr std::size_t singleRunsBeforeBatches = 10'000;
+constexpr std::int64_t runsInBatch = 100;
 
 } // namespace
 
@@ -64,73 +72,130 @@ std::optional<StageSumReader::Sum> StageSumReader::readStages(std::string_view t
     }
 }
 
-RunId StageSumReader::send(const Lines& lines, bool complete) {
-    ProfileSink& sink = m_context.sink();
+void StageSumReader::describeRun(const Lines& lines, Batch& batch) const {
     // The C API's stages are those of the other dialects' roots, so its line gives the account.
     const std::size_t envelope = lines.sums[cApi] ? cApi : lines.sums[0] ? 0 : 2;
-    TallySnapshot snapshot;
-    std::size_t size = 0;
-    for (const std::optional<Sum>& sum : lines.sums)
-        size += sum ? sum->count + 1 : 0;
-    std::vector<Tally>& tallies = snapshot.tallies;
-    tallies.reserve(size);
+    std::vector<Node>& nodes = batch.nodes;
+    nodes.clear();
     const auto add = [&](NameId name, std::uint32_t parent, Nanos length, std::uint8_t flags) {
-        tallies.push_back({.name = name,
-                           .parent = parent,
-                           .flags = flags,
-                           .count = 1,
-                           .total = length,
-                           .min = length,
-                           .max = length});
-        return static_cast<std::uint32_t>(tallies.size() - 1);
+        nodes.push_back({length, length, length, name, parent, flags});
+        return static_cast<std::uint32_t>(nodes.size() - 1);
     };
     for (std::size_t probe = 0; probe < lines.sums.size(); ++probe) {
         const std::optional<Sum>& sum = lines.sums[probe];
         if (!sum)
             continue;
-        const auto stage =
-            std::ranges::find(tallies, sink.name(subdividedStages[lines.sums[cApi] ? probe : cApi]), &Tally::name);
-        const std::uint32_t parent =
-            stage != tallies.end() ? static_cast<std::uint32_t>(stage - tallies.begin()) : noId;
+        const auto stage = std::ranges::find(nodes, m_subdividedStages[lines.sums[cApi] ? probe : cApi], &Node::name);
+        const std::uint32_t parent = stage != nodes.end() ? static_cast<std::uint32_t>(stage - nodes.begin()) : noId;
         const std::uint32_t total =
-            add(sink.name(probeNames[probe]), parent, sum->total, probe == envelope ? flag::envelope : 0);
+            add(m_probeNames[probe], parent, sum->total, probe == envelope ? flag::envelope : 0);
         for (std::size_t index = sum->first; index < sum->first + sum->count; ++index)
             add(m_stages[index].name, total, m_stages[index].length, 0);
     }
-    const RunId run = sink.addRun(
-        {.source = m_source,
-         .scope = sink.scope("stage sums"),
-         .process = lines.process,
-         .label = fmt::format("{} run={}", sink.catalog().processes[lines.process].name, lines.number),
-         .complete = complete,
-         .accounts = {{.domain = Domain::Host, .baseline = lines.sums[envelope]->total}, {.domain = Domain::Device}}});
-    snapshot.run = run;
+    batch.process = lines.process;
+    batch.first = batch.last = lines.number;
+    batch.runs = 1;
+    batch.baseline = lines.sums[envelope]->total;
+}
+
+bool StageSumReader::Batch::absorb(const Batch& next) {
+    if (runs == 0 || runs == runsInBatch || !std::ranges::equal(nodes, next.nodes, {}, &Node::name, &Node::name))
+        return false;
+    for (std::size_t index = 0; index < nodes.size(); ++index) {
+        Node& node = nodes[index];
+        const Nanos length = next.nodes[index].total;
+        node.total = saturatingAdd(node.total, length);
+        node.min = std::min(node.min, length);
+        node.max = std::max(node.max, length);
+    }
+    ++runs;
+    last = next.last;
+    baseline = saturatingAdd(baseline, next.baseline);
+    return true;
+}
+
+RunId StageSumReader::send(const Batch& batch, bool complete) {
+    ProfileSink& sink = m_context.sink();
+    std::string label = fmt::format("{} run={}", sink.catalog().processes[batch.process].name, batch.first);
+    if (batch.runs > 1)
+        label += fmt::format("..{}", batch.last);
+    const RunId run =
+        sink.addRun({.source = m_source,
+                     .scope = sink.scope(scopeName),
+                     .process = batch.process,
+                     .label = std::move(label),
+                     .iterations = batch.runs,
+                     .timedIterations = batch.runs,
+                     .complete = complete,
+                     .accounts = {{.domain = Domain::Host, .baseline = batch.baseline}, {.domain = Domain::Device}}});
+    TallySnapshot snapshot{.run = run};
+    snapshot.tallies.reserve(batch.nodes.size());
+    for (const Node& node : batch.nodes)
+        snapshot.tallies.push_back({.name = node.name,
+                                    .parent = node.parent,
+                                    .flags = node.flags,
+                                    .count = batch.runs,
+                                    .total = node.total,
+                                    .min = node.min,
+                                    .max = node.max});
     sink.tallies(std::move(snapshot));
     return run;
 }
 
-void StageSumReader::endFile() {
-    if (m_runs.empty())
-        return;
+void StageSumReader::sendRuns() {
+    ProfileSink& sink = m_context.sink();
     const auto probesOf = [](const Lines& lines) {
         return std::ranges::count_if(lines.sums, [](const auto& sum) { return sum.has_value(); });
     };
     std::map<ProcessId, std::ptrdiff_t> mostProbes;
     for (const Lines& lines : m_runs)
         mostProbes[lines.process] = std::max(mostProbes[lines.process], probesOf(lines));
+
     AffectedRuns partial;
-    for (const Lines& lines : m_runs) {
-        const bool complete = probesOf(lines) == mostProbes[lines.process];
-        const RunId run = send(lines, complete);
-        if (!complete)
-            partial.add(m_context.sink().catalog(), run);
+    std::map<ProcessId, Batch> batches;
+    Batch single;
+    const bool inBatches = m_runs.size() > mostSingleRuns;
+    for (std::size_t index = 0; index < m_runs.size(); ++index) {
+        const Lines& lines = m_runs[index];
+        describeRun(lines, single);
+        if (probesOf(lines) < mostProbes[lines.process]) {
+            partial.add(sink.catalog(), send(single, false));
+        } else if (!inBatches || index < singleRunsBeforeBatches) {
+            send(single, true);
+        } else if (Batch& batch = batches[lines.process]; !batch.absorb(single)) {
+            if (batch.runs > 0)
+                send(batch, true);
+            batch = single;
+        }
     }
+    for (const auto& [process, batch] : batches)
+        send(batch, true);
     partial.warn(
-        m_context.sink(), "missing-span",
+        sink, "missing-span",
         "a line of stage sums is missing: the run failed or the log is cut. It is left out of per-run values.");
+    if (inBatches) {
+        sink.warn(
+            {.code = "summed-runs",
+             .concern = Concern::Note,
+             .scope = sink.scope(scopeName),
+             .message = fmt::format("{} holds {}. After the first {}, they are summed {} at a time: counts, totals, "
+                                    "minima and maxima cover all runs, and medians only those first ones.",
+                                    m_context.path(), formatCount(std::ssize(m_runs), "run"),
+                                    formatCount(singleRunsBeforeBatches), runsInBatch)});
+    }
+}
+
+void StageSumReader::endFile() {
+    if (m_runs.empty())
+        return;
+    for (std::size_t probe = 0; probe < probeNames.size(); ++probe) {
+        m_probeNames[probe] = m_context.sink().name(probeNames[probe]);
+        m_subdividedStages[probe] = probe == 0 ? noId : m_context.sink().name(subdividedStages[probe]);
+    }
+    sendRuns();
     m_source = noId;
-    m_stages = std::vector<Stage>();
-    m_runs = std::vector<Lines>();
+    m_stages = std::deque<Stage>();
+    m_runs = std::deque<Lines>();
     m_devices.clear();
 }
 

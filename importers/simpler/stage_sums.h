@@ -4,6 +4,7 @@
 #include "importers/simpler/record.h"
 
 #include <array>
+#include <deque>
 #include <map>
 
 namespace reckon::simpler {
@@ -42,15 +43,39 @@ private:
         ProcessId process = noId;
         std::unordered_map<std::int64_t, std::size_t> runs;
     };
+    struct Node {
+        Nanos total = 0;
+        Nanos min = 0;
+        Nanos max = 0;
+        NameId name = noId;
+        std::uint32_t parent = noId;
+        std::uint8_t flags = 0;
+    };
+    // One run or, in a very long log, several with the same stages.
+    struct Batch {
+        ProcessId process = noId;
+        std::int64_t first = 0;
+        std::int64_t last = 0;
+        std::int64_t runs = 0;
+        Nanos baseline = 0;
+        std::vector<Node> nodes;
+
+        bool absorb(const Batch& next);
+    };
 
     std::optional<Sum> readStages(std::string_view text);
-    RunId send(const Lines& lines, bool complete);
+    void describeRun(const Lines& lines, Batch& batch) const;
+    RunId send(const Batch& batch, bool complete);
+    void sendRuns();
 
     ImportContext& m_context;
     SourceId m_source = noId;
-    std::vector<Stage> m_stages;
-    std::vector<Lines> m_runs;
+    std::deque<Stage> m_stages;
+    std::deque<Lines> m_runs;
     std::map<std::int64_t, Device> m_devices;
+    // Indexed by probe.
+    std::array<NameId, 3> m_probeNames{};
+    std::array<NameId, 3> m_subdividedStages{};
 };
 
 } // namespace reckon::simpler

@@ -192,7 +192,7 @@ void StraceReader::span(const Record& record) {
 // Whether the times of a record without a line end can be trusted.
 bool StraceReader::isWhole(const StraceSpan& span, const Fields& fields) const {
     if (!fields.attributes.empty())
-        return fields.onDevice || (!std::string_view("clk=dev").starts_with(fields.attributes));
+        return fields.onDevice || !std::string_view("clk=dev").starts_with(fields.attributes);
     // A root that lost a digit would be too short to hold its own runner_run.
     const auto pid = m_pids.find(*fields.pid);
     if (span.role != Role::Root || pid == m_pids.end())

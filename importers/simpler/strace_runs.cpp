@@ -28,12 +28,15 @@ struct Landmarks {
     std::optional<TimeRange> host;
     std::optional<TimeRange> device;
     std::optional<TimeRange> effective;
+    int schedulingPhases = 0;
 
     explicit Landmarks(Spans spans) {
         for (const StraceSpan& span : spans) {
             cover(span.domain == Domain::Host ? host : device, span);
-            if (span.role == Role::Scheduling)
+            if (span.role == Role::Scheduling) {
                 cover(effective, span);
+                ++schedulingPhases;
+            }
             for (const auto& [role, mark] : {std::pair(Role::Root, &root),
                                              {Role::Bind, &bind},
                                              {Role::Prebuilt, &prebuilt},
@@ -68,6 +71,7 @@ struct ProcessState {
     bool hasBinds = false;
     Nanos quickestPrebuilt = maxTime;
     std::size_t runsSent = 0;
+    Nanos hostCursor = 0;
     Nanos deviceCursor = 0;
 };
 
@@ -189,6 +193,8 @@ private:
         if (lostSpans)
             m_withLostSpans.add(m_sink.catalog(), id);
         if (range) {
+            if (range->start < std::exchange(process.hostCursor, range->end))
+                m_overlapping.add(m_sink.catalog(), id);
             const auto stated = marks.root != nullptr ? m_log.attribute(*marks.root, "run_id") : std::nullopt;
             m_chipRuns.push_back(
                 {id, process.id, *range, source.inv, stated > 0 ? stated : std::nullopt, marks.root != nullptr});
@@ -249,7 +255,7 @@ private:
         if (marks.runnerRun != nullptr && marks.deviceWall != nullptr)
             properties.push_back(
                 {"launch overhead", formatDuration(marks.runnerRun->duration - marks.deviceWall->duration)});
-        if (marks.effective)
+        if (marks.schedulingPhases > 1)
             properties.push_back({"effective", formatDuration(marks.effective->length())});
         if (const auto idle = marks.deviceWall != nullptr ? idleBefore(*marks.deviceWall) : std::nullopt)
             properties.push_back({"device idle", formatDuration(*idle)});
@@ -372,6 +378,9 @@ private:
         m_withLostSpans.warn(m_sink, "missing-span",
                              "the log lacks a stage, whose time therefore shows as unattributed. It is left out of "
                              "per-run values.");
+        m_overlapping.warn(m_sink, "overlapping-runs",
+                           "the process's previous run was still in flight. The wait for it shows as unattributed "
+                           "host time, and wall times add up to more than the time that passed.");
         const auto lacksAnchor = [&](const StraceProcess& process) {
             return !m_log.anchorsByPid.contains(process.pid);
         };
@@ -401,6 +410,7 @@ private:
     std::vector<ChipRun> m_chipRuns;
     AffectedRuns m_rootless;
     AffectedRuns m_failed;
+    AffectedRuns m_overlapping{Concern::Note};
     AffectedRuns m_withLostSpans;
     ArgumentWriter m_arguments;
     std::string m_buffer;
