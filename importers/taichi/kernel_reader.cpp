@@ -186,6 +186,7 @@ void KernelReader::beginRow(bool isTrace, const Line& line) {
 }
 
 void KernelReader::reject(const Line& line, bool cut) {
+    m_findings.rows = true;
     m_table.whole = !m_open;
     m_rows += m_open ? 1 : 0;
     if (cut)

@@ -19,7 +19,7 @@ public:
     // The records start again: the program was initialised anew, or the file has ended.
     void restart();
 
-    // Since the last call: whether a table had rows, and whether there was one at all.
+    // Since the last call: whether a table had rows, if only damaged ones, and whether there was one at all.
     struct Findings {
         bool rows = false;
         bool table = false;

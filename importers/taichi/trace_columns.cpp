@@ -38,11 +38,11 @@ constexpr std::array<KnownColumn, 26> knownColumns{{
     {"active blocks", "active_blocks", "Blocks per SM", "", maximum, true},
     {"occupancy", "occupancy_percent", "Occupancy", "%", mean},
     {"global.R&W", "global_bytes", "Global traffic", "B", sum, true},
-    {"global.R&W/s", "global_bytes_per_second", "Global throughput", "B/s", mean, true},
+    {"global.R&W/s", "global_gb_per_s", "Global throughput", "GB/s", mean, true},
     {"global.R", "global_read_bytes", "Global reads", "B", sum},
-    {"global.R/s", "global_read_bytes_per_second", "Read throughput", "B/s", mean},
+    {"global.R/s", "global_read_gb_per_s", "Read throughput", "GB/s", mean},
     {"global.W", "global_write_bytes", "Global writes", "B", sum},
-    {"global.W/s", "global_write_bytes_per_second", "Write throughput", "B/s", mean},
+    {"global.W/s", "global_write_gb_per_s", "Write throughput", "GB/s", mean},
     // Taichi has these two headers the wrong way round.
     {"shared.trans.W", "shared_load_transactions", "Shared loads", "", sum},
     {"shared.trans.R", "shared_store_transactions", "Shared stores", "", sum},
@@ -60,11 +60,11 @@ constexpr std::array<KnownColumn, 26> knownColumns{{
     {"global.uti", "global_utilization_percent", "Global memory use", "%", mean},
 }};
 
-// Taichi's MB and GB/s are powers of two.
-double bytesPerUnit(std::string_view unit) {
+// To bytes and to 10^9 bytes a second: Taichi's MB and GB are powers of two.
+double scaleOf(std::string_view unit) {
     if (unit == "MB")
         return 1 << 20;
-    return unit == "GB/s" ? 1 << 30 : 1;
+    return unit == "GB/s" ? (1 << 30) / 1e9 : 1;
 }
 
 std::string customKey(std::string_view header) {
@@ -107,7 +107,7 @@ TraceColumns::Column TraceColumns::define(ProfileSink& sink, std::size_t index, 
     } else if (unit == "MB" || unit == "bytes") {
         metric = {customKey(header), header, "B", sum};
     } else {
-        metric = {customKey(header), header, unit == "GB/s" ? "B/s" : std::string(unit), mean};
+        metric = {customKey(header), header, std::string(unit), mean};
     }
     const bool weightedByTime = metric.unit == "%" || metric.unit.ends_with("/s");
     const std::string_view how = metric.rule == sum     ? "summed over the launches"
@@ -132,7 +132,7 @@ void TraceColumns::add(ProfileSink& sink, std::string_view cells, std::int64_t l
         Column& column = m_columns[index];
         if (column.metric == noId)
             column = define(sink, index, unit);
-        const long double value = *number * bytesPerUnit(unit);
+        const long double value = *number * scaleOf(unit);
         // A launch too short for the clock still counts.
         const auto weight = static_cast<double>(column.weightedByTime ? std::max(time, launches) : launches);
         MetricValue& total = totals[index];
