@@ -174,8 +174,14 @@ private:
     void findParts(TrackId track) {
         const SpanColumns& spans = m_profile.tracks[track].spans;
         const TrackInfo& info = m_profile.trackInfos[track];
-        std::vector<bool> wraps(spans.size());
-        for (std::uint32_t span = 0; span < spans.size(); ++span) {
+        std::vector<std::uint8_t> wraps(spans.size());
+        const AccountPlan* common =
+            spans.run.empty() && spans.commonRun != noId ? evidence(spans.commonRun, info.domain).plan : nullptr;
+        const bool oneWindow = common != nullptr && common->basis == AccountBasis::Window && !isDeviceWindow(*common);
+        for (std::uint32_t span = 0, count = static_cast<std::uint32_t>(spans.size()); span < count; ++span) {
+            // Nearly all spans of a large trace lie inside a part, and are dismissed here.
+            if (const std::uint32_t outer = spans.measuredParent(span); oneWindow && outer != noId && !wraps[outer])
+                continue;
             const RunId run = spans.runOf(span);
             if (run == noId || spans.has(span, flag::unmeasured))
                 continue;

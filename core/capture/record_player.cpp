@@ -57,15 +57,23 @@ void RecordPlayer::define(Tag table, std::string_view body, auto add, auto updat
         std::invoke(update, m_sink, known->second) = std::move(entry);
 }
 
+// Every chunk repeats its names, and describing one again costs more than all of its spans.
+void RecordPlayer::defineName(std::string_view body) {
+    std::string_view rest = body;
+    const NameId name = m_names.emplace_back(m_sink.name(takeBytes(rest)));
+    if (name >= m_descriptions.size())
+        m_descriptions.resize(name + 1);
+    const std::size_t description = std::hash<std::string_view>()(rest);
+    if (std::exchange(m_descriptions[name], description) == description)
+        return;
+    if (auto entry = read<NameEntry>(body); entry.info)
+        m_sink.describe(name, std::move(*entry.info));
+}
+
 void RecordPlayer::playDefinition(Tag tag, std::string_view body) {
     switch (tag) {
-    case Tag::Name: {
-        auto entry = read<NameEntry>(body);
-        m_names.push_back(m_sink.name(entry.text));
-        if (entry.info)
-            m_sink.describe(m_names.back(), std::move(*entry.info));
-        return;
-    }
+    case Tag::Name:
+        return defineName(body);
     case Tag::Source:
         return define<Source>(tag, body, &ProfileSink::addSource, &ProfileSink::editSource);
     case Tag::Process:

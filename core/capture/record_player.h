@@ -29,11 +29,14 @@ private:
     T read(std::string_view body);
     template <typename T>
     void define(Tag table, std::string_view body, auto add, auto update);
+    void defineName(std::string_view body);
     void playDefinition(Tag tag, std::string_view body);
     void playRecord(Tag tag, std::string_view body);
 
     ProfileSink& m_sink;
     std::vector<NameId> m_names;
+    // By the sink's NameId, a hash of the last description.
+    std::vector<std::size_t> m_descriptions;
     std::array<std::unordered_map<std::uint32_t, std::uint32_t>, definitionTags> m_ids;
     std::vector<KeptOpenSpan> m_open;
     std::vector<SpanRecord> m_spans;

@@ -84,6 +84,9 @@ struct ProfileBuilder::State {
     std::size_t usedBytes = 0;
 
     std::vector<StagedTrack> tracks;
+    // The track of the last span, and whether it has had no other turn.
+    TrackId currentTrack = noId;
+    bool firstTurn = false;
     std::vector<StagedClock> clocks;
     std::vector<ClockConverter> converters;
     std::vector<Repairs> repairs;
@@ -122,16 +125,38 @@ struct ProfileBuilder::State {
         return true;
     }
 
+    bool nestsPlainly(const Catalog& catalog, TrackId track) const {
+        return catalog.trackInfos[track].clock == noId && catalog.trackInfos[track].nesting == Nesting::ByTime;
+    }
+
+    // A saved capture holds one whole track after another. Nesting each as it ends lets all of them be staged in the
+    // same buffer, which halves the memory that opening it touches.
+    void turnTo(const Catalog& catalog, TrackId track) {
+        constexpr std::size_t fewestSpans = 100'000;
+        StagedTrack& next = tracks[track];
+        next.undoNesting();
+        if (firstTurn && next.spans.empty() && nestsPlainly(catalog, currentTrack) && !tracks[currentTrack].hasBegins
+            && tracks[currentTrack].spans.size() >= fewestSpans)
+            tracks[currentTrack].nestEarly(next.spans);
+        currentTrack = track;
+        firstTurn = next.spans.empty();
+    }
+
     void stage(const Catalog& catalog, TrackId track, const SpanRecord& span, bool open) {
         Nanos start = span.start;
         const Nanos duration = open ? 0 : span.duration;
         if (!admit(catalog, track, start, duration, bytesPerSpan))
             return;
-        if (tracks[track].spans.size() == noId - 1)
+        if (track != currentTrack)
+            turnTo(catalog, track);
+        StagedTrack& staged = tracks[track];
+        if (staged.spans.size() == noId - 1)
             throw Failure("one track exceeds the limit of 4 billion spans");
-        tracks[track].hasBegins |= open;
-        tracks[track].spans.push_back({start, duration, span.name, profile.arguments.add(span.arguments), span.run,
-                                       span.kind, span.flags, span.level, open});
+        staged.hasBegins |= open;
+        staged.latest = std::max(staged.latest, start + duration);
+        const ArgumentsRef arguments = span.arguments.empty() ? noId : profile.arguments.add(span.arguments);
+        staged.spans.emplace_back() = {start,     duration,   span.name,  arguments, span.run,
+                                       span.kind, span.flags, span.level, open};
     }
 
     const ClockConverter& converter(ClockId clock) const {
@@ -174,11 +199,9 @@ void ProfileBuilder::State::finishCounters() {
 
 void ProfileBuilder::State::pairTrack(TrackId track) {
     StagedTrack& staged = tracks[track];
-    std::int64_t latest = -maxTime;
+    std::int64_t latest = staged.latest;
     for (const StagedEnd& end : staged.ends)
         latest = std::max(latest, end.time);
-    for (const StagedSpan& span : staged.spans)
-        latest = std::max(latest, span.start + span.duration);
     for (const Instant& instant : staged.instants)
         latest = std::max(latest, instant.time);
 
@@ -192,6 +215,8 @@ void ProfileBuilder::State::finishTrack(TrackId track) {
     StagedTrack staged = std::move(tracks[track]);
     const ClockConverter& clock = converterOf(track);
     Repairs& repaired = repairsOf(profile, profile.trackInfos[track].process);
+    if (!nestsPlainly(profile, track))
+        staged.undoNesting();
     clock.convert(staged.spans);
     for (StagedSpan& span : staged.spans) {
         if (!span.open)
@@ -203,10 +228,14 @@ void ProfileBuilder::State::finishTrack(TrackId track) {
     }
 
     Track& finished = profile.tracks.emplace_back();
-    finished.spans = nestSpans(std::move(staged.spans), profile.trackInfos[track].nesting);
+    finished.spans =
+        staged.nested ? std::move(*staged.nested) : nestSpans(staged.spans, profile.trackInfos[track].nesting);
     clock.place(finished.spans);
+    Nanos lastEnd = -maxTime;
     for (std::size_t span = 0; span < finished.spans.size(); ++span)
-        extend(profile.extent, finished.spans.start[span], finished.spans.end(span));
+        lastEnd = std::max(lastEnd, finished.spans.end(span));
+    if (finished.spans.size() > 0)
+        extend(profile.extent, finished.spans.start.front(), lastEnd);
 
     finished.instants = std::move(staged.instants);
     for (Instant& instant : finished.instants) {

@@ -23,6 +23,21 @@ private slots:
                                     "    second of twins 10/10\n");
     }
 
+    void aLongTrackCanStillGrowAfterAnother() {
+        for (const bool grows : {false, true}) {
+            const auto profile = sketched([grows](Sketch& s) {
+                for (Nanos start = 0; start < 1'200'000; start += 10)
+                    s.span("leaf", start, start + 5, {.arguments = start == 0 ? R"({"n":1})" : ""});
+                s.span(s.addTrack(Domain::Host), "other", 0, 1);
+                if (grows)
+                    s.span("root", 0, 2'000'000);
+            });
+            QCOMPARE(treeText(profile), grows ? "root 2000000/1400000\n  leaf 600000/600000\nother 1/1\n"
+                                              : "leaf 600000/600000\nother 1/1\n");
+            QCOMPARE(profile->argumentsOf({0, grows ? 1U : 0U}).size(), std::size_t{1});
+        }
+    }
+
     void overlappingSpansAreSiblings() {
         const auto profile = sketched([](Sketch& s) {
             s.span("frame", 0, 100);

@@ -4,10 +4,28 @@
 #include "core/model/limits.h"
 
 #include <algorithm>
+#include <span>
 #include <tuple>
+#include <utility>
+
+#include <sys/mman.h>
+#include <unistd.h>
 
 namespace reckon::assembly {
 namespace {
+
+// Reserves memory, and maps it in one call. A fault for each page would take a third of the time to
+// open a large capture. Huge pages are slower still in a virtual machine, and kernels before 5.14 just refuse.
+template <typename T>
+void reserveMapped(std::vector<T>& values, std::size_t count) {
+    values.reserve(count);
+    constexpr std::size_t fewestBytes = 65'536;
+    if (count * sizeof(T) < fewestBytes)
+        return;
+    auto* const bytes = reinterpret_cast<char*>(values.data());
+    const std::size_t intoPage = reinterpret_cast<std::uintptr_t>(bytes) % static_cast<std::size_t>(getpagesize());
+    madvise(bytes - intoPage, intoPage + count * sizeof(T), MADV_POPULATE_WRITE);
+}
 
 // Begins that have not ended, both in order and by name, so that a named end finds its span at once.
 class OpenSpans {
@@ -50,16 +68,33 @@ void fillColumns(SpanColumns& columns, const std::vector<StagedSpan>& spans, Nes
         column.resize(spans.size());
         std::ranges::transform(spans, column.begin(), field);
     };
-    fill(columns.start, &StagedSpan::start);
-    fill(columns.duration, &StagedSpan::duration);
-    fill(columns.name, &StagedSpan::name);
-    fill(columns.kind, &StagedSpan::kind);
-    fill(columns.flags, &StagedSpan::flags);
+    const auto makeRoom = [&spans](auto&... column) { (reserveMapped(column, spans.size()), ...); };
+    makeRoom(columns.start, columns.duration, columns.self, columns.name, columns.parent, columns.kind, columns.flags);
+    // A piece at a time, so that the staged spans come from memory once and not once for each column.
+    constexpr std::size_t piece = 512;
+    bool hasArguments = false;
+    bool hasRuns = false;
+    for (std::size_t first = 0; first < spans.size(); first += piece) {
+        const auto some = std::span(spans).subspan(first, std::min(piece, spans.size() - first));
+        const auto append = [&]<typename T>(std::vector<T>& column, T StagedSpan::* field) {
+            column.resize(first + some.size());
+            std::ranges::transform(some, column.data() + first, field);
+        };
+        append(columns.start, &StagedSpan::start);
+        append(columns.duration, &StagedSpan::duration);
+        append(columns.name, &StagedSpan::name);
+        append(columns.kind, &StagedSpan::kind);
+        append(columns.flags, &StagedSpan::flags);
+        for (const StagedSpan& span : some) {
+            hasArguments |= span.arguments != noId;
+            hasRuns |= span.run != spans.front().run;
+        }
+    }
     if (nesting == Nesting::ByLevel)
         fill(columns.level, &StagedSpan::level);
-    if (std::ranges::any_of(spans, [](const StagedSpan& span) { return span.arguments != noId; }))
+    if (hasArguments)
         fill(columns.arguments, &StagedSpan::arguments);
-    if (std::ranges::any_of(spans, [&spans](const StagedSpan& span) { return span.run != spans.front().run; }))
+    if (hasRuns)
         fill(columns.run, &StagedSpan::run);
     else if (!spans.empty())
         columns.commonRun = spans.front().run;
@@ -67,15 +102,31 @@ void fillColumns(SpanColumns& columns, const std::vector<StagedSpan>& spans, Nes
 
 // A span that is popped for ending too early can parent nothing later: whatever it contains from here on, the
 // span that displaced it contains too.
+// Its self times hold if every span is measured.
 void nestByTime(SpanColumns& spans) {
-    std::vector<std::uint32_t> path;
-    for (std::uint32_t span = 0; span < spans.size(); ++span) {
-        while (!path.empty() && spans.end(path.back()) < spans.end(span))
-            path.pop_back();
-        spans.parent[span] = path.empty() ? noId : path.back();
-        path.push_back(span);
-        if (path.size() > limits::spanDepth)
+    struct Outer {
+        Nanos end;
+        Nanos coveredUntil;
+        std::uint32_t span;
+    };
+    // Nothing ends after the first entry, and nothing is left of it to cover.
+    constexpr Nanos never = std::numeric_limits<Nanos>::max();
+    std::vector<Outer> path(std::min(spans.size(), limits::spanDepth) + 1, {never, never, noId});
+    Outer* top = path.data();
+    spans.self = spans.duration;
+    for (std::uint32_t span = 0, count = static_cast<std::uint32_t>(spans.size()); span < count; ++span) {
+        const Nanos start = spans.start[span];
+        const Nanos end = spans.end(span);
+        while (top->end < end)
+            --top;
+        if (top == &path.back())
             throw Failure("spans nest deeper than the span nesting limit of 65,535");
+        spans.parent[span] = top->span;
+        if (const Nanos from = std::max(start, top->coveredUntil); end > from) {
+            spans.self[top->span] -= end - from;
+            top->coveredUntil = end;
+        }
+        *++top = {end, start, span};
     }
 }
 
@@ -112,6 +163,22 @@ void subtractChildren(SpanColumns& spans) {
 
 } // namespace
 
+void StagedTrack::nestEarly(std::vector<StagedSpan>& spareBuffer) {
+    nested = nestSpans(spans, Nesting::ByTime);
+    spans.clear();
+    spareBuffer = std::exchange(spans, {});
+}
+
+void StagedTrack::undoNesting() {
+    if (!nested)
+        return;
+    const SpanColumns columns = *std::exchange(nested, std::nullopt);
+    for (std::size_t span = 0; span < columns.size(); ++span) {
+        spans.push_back({columns.start[span], columns.duration[span], columns.name[span], columns.argumentsOf(span),
+                         columns.runOf(span), columns.kind[span], columns.flags[span]});
+    }
+}
+
 std::size_t pairEdges(StagedTrack& track, ArgumentStore& arguments) {
     std::vector<StagedSpan>& spans = track.spans;
     std::vector<std::uint32_t> begins;
@@ -144,7 +211,7 @@ std::size_t pairEdges(StagedTrack& track, ArgumentStore& arguments) {
     return unmatched;
 }
 
-SpanColumns nestSpans(std::vector<StagedSpan> spans, Nesting nesting) {
+SpanColumns nestSpans(std::vector<StagedSpan>& spans, Nesting nesting) {
     const bool byLevel = nesting == Nesting::ByLevel;
     // Stable, so that of two spans with the same start and length the one that came first is outside.
     stableSort(spans, [byLevel](const StagedSpan& a, const StagedSpan& b) {
@@ -155,13 +222,14 @@ SpanColumns nestSpans(std::vector<StagedSpan> spans, Nesting nesting) {
 
     SpanColumns columns;
     fillColumns(columns, spans, nesting);
-    spans = std::vector<StagedSpan>();
     columns.parent.assign(columns.size(), noId);
     if (byLevel)
         nestByLevel(columns);
     else
         nestByTime(columns);
-    subtractChildren(columns);
+    const auto unmeasured = [](std::uint8_t flags) { return (flags & flag::unmeasured) != 0; };
+    if (byLevel || std::ranges::any_of(columns.flags, unmeasured))
+        subtractChildren(columns);
     return columns;
 }
 

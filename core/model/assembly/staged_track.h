@@ -28,16 +28,25 @@ struct StagedEnd {
 };
 
 struct StagedTrack {
+    // For whole spans on the common axis that nest by time. It hands over their buffer, for the next track to reuse.
+    void nestEarly(std::vector<StagedSpan>& spareBuffer);
+    // If more spans arrive after all.
+    void undoNesting();
+
     std::vector<StagedSpan> spans;
     std::vector<StagedEnd> ends;
     std::vector<Instant> instants;
     bool hasBegins = false;
+    // The latest end of a span.
+    std::int64_t latest = -maxTime;
+    // In place of `spans`, after nestEarly().
+    std::optional<SpanColumns> nested;
 };
 
 // Gives each begun span its duration, and returns the number of ends that closed nothing.
 std::size_t pairEdges(StagedTrack& track, ArgumentStore& arguments);
 
 // Sorts, finds each span's parent and works out self times. Throws Failure beyond the nesting limit.
-SpanColumns nestSpans(std::vector<StagedSpan> spans, Nesting nesting);
+SpanColumns nestSpans(std::vector<StagedSpan>& spans, Nesting nesting);
 
 } // namespace reckon::assembly
