@@ -1,9 +1,9 @@
 #include "core/analysis/flame_layout.h"
+#include "tests/support/profile_draft.h"
 #include "tests/support/registry.h"
-#include "tests/support/sketch.h"
 
 using namespace reckon;
-using test::Sketch;
+using test::ProfileDraft;
 
 namespace {
 
@@ -18,15 +18,15 @@ Tree treeOf(const SharedProfile& profile, std::string_view measure = "Time") {
 
 // main 100 { a 50 { x 30 { x 10 } }, b 30 { x 5 } }
 Tree sampleTree(std::string_view measure = "Time") {
-    Sketch sketch;
-    const TrackId track = sketch.track("main");
-    sketch.span(track, "main", 0, 100);
-    sketch.span(track, "a", 0, 50);
-    sketch.span(track, "x", 10, 30);
-    sketch.span(track, "x", 20, 10);
-    sketch.span(track, "b", 60, 30);
-    sketch.span(track, "x", 70, 5);
-    return treeOf(sketch.finish(), measure);
+    ProfileDraft draft;
+    const TrackId track = draft.track("main");
+    draft.span(track, "main", 0, 100);
+    draft.span(track, "a", 0, 50);
+    draft.span(track, "x", 10, 30);
+    draft.span(track, "x", 20, 10);
+    draft.span(track, "b", 60, 30);
+    draft.span(track, "x", 70, 5);
+    return treeOf(draft.finish(), measure);
 }
 
 // "name value" for each frame below the first heading, with "|" between rows.
@@ -94,12 +94,12 @@ private slots:
     }
 
     void overlappingChildrenFitTheirParent() {
-        Sketch sketch;
-        const TrackId track = sketch.track("main");
-        sketch.span(track, "main", 0, 100);
-        sketch.span(track, "task1", 0, 60);
-        sketch.span(track, "task2", 20, 60);
-        const Tree tree = treeOf(sketch.finish());
+        ProfileDraft draft;
+        const TrackId track = draft.track("main");
+        draft.span(track, "main", 0, 100);
+        draft.span(track, "task1", 0, 60);
+        draft.span(track, "task2", 20, 60);
+        const Tree tree = treeOf(draft.finish());
         const FlameLayout layout = layOutFlames(tree, FlameDirection::TopDown);
         const FlameFrame last = layout.frames.back();
         QVERIFY(last.squeezed);
@@ -109,37 +109,36 @@ private slots:
     }
 
     void hostAndDeviceAreNeverAdded() {
-        Sketch sketch;
-        sketch.span(sketch.track("main"), "wait", 0, 100);
-        sketch.span(sketch.track("queue", Domain::Device), "kernel", 0, 40);
-        const FlameLayout layout = layOutFlames(treeOf(sketch.finish()), FlameDirection::TopDown);
+        ProfileDraft draft;
+        draft.span(draft.track("main"), "wait", 0, 100);
+        draft.span(draft.track("queue", Domain::Device), "kernel", 0, 40);
+        const FlameLayout layout = layOutFlames(treeOf(draft.finish()), FlameDirection::TopDown);
         QCOMPARE(layoutText(layout), std::string("wait100 | | *40 | kernel40 | "));
         QCOMPARE(layout.shareOf(layout.frames.back()), 1.0);
     }
 
     void onlyAdditiveMetricsWeighFrames() {
-        Sketch sketch;
-        const MetricId bytes = sketch.builder.metric({"bytes", "Bytes", "B", MetricRule::Sum});
-        const MetricId peak = sketch.builder.metric({"peak", "Peak", "B", MetricRule::Maximum});
-        const Tally outer{
-            .name = sketch.builder.name("outer"), .total = 100, .metrics = {{10, 1, bytes}, {1, 1, peak}}};
-        const Tally inner{.name = sketch.builder.name("inner"), .parent = 0, .total = 1, .metrics = {{70, 1, bytes}}};
-        sketch.builder.tallies({sketch.run("report"), Domain::Host, {outer, inner}});
-        const SharedProfile profile = sketch.finish();
+        ProfileDraft draft;
+        const MetricId bytes = draft.builder.metric({"bytes", "Bytes", "B", MetricRule::Sum});
+        const MetricId peak = draft.builder.metric({"peak", "Peak", "B", MetricRule::Maximum});
+        const Tally outer{.name = draft.builder.name("outer"), .total = 100, .metrics = {{10, 1, bytes}, {1, 1, peak}}};
+        const Tally inner{.name = draft.builder.name("inner"), .parent = 0, .total = 1, .metrics = {{70, 1, bytes}}};
+        draft.builder.tallies({draft.run("report"), Domain::Host, {outer, inner}});
+        const SharedProfile profile = draft.finish();
         QCOMPARE(flameMeasures(*profile).size(), std::size_t{2});
         QCOMPARE(layoutText(layOutFlames(treeOf(profile, "Bytes"), FlameDirection::TopDown)),
                  std::string("outer80 | inner70 | "));
     }
 
     void aLayoutStaysSmall() {
-        Sketch sketch;
-        const TrackId track = sketch.track("main");
+        ProfileDraft draft;
+        const TrackId track = draft.track("main");
         constexpr Nanos depth = 20'000;
         for (Nanos level = 0; level < depth; ++level)
-            sketch.span(track, "recurse", level, 2 * (depth - level));
+            draft.span(track, "recurse", level, 2 * (depth - level));
         for (Nanos leaf = 0; leaf < 5000; ++leaf)
-            sketch.span(track, "leaf" + std::to_string(leaf), 2 * depth + leaf, 1);
-        const Tree tree = treeOf(sketch.finish());
+            draft.span(track, "leaf" + std::to_string(leaf), 2 * depth + leaf, 1);
+        const Tree tree = treeOf(draft.finish());
         for (const FlameDirection direction : {FlameDirection::TopDown, FlameDirection::BottomUp}) {
             const FlameLayout layout = layOutFlames(tree, direction);
             QCOMPARE(layout.row(1).size(), std::size_t{2});

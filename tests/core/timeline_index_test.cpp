@@ -1,12 +1,12 @@
 #include "core/analysis/name_search.h"
 #include "core/analysis/timeline_index.h"
+#include "tests/support/profile_draft.h"
 #include "tests/support/registry.h"
-#include "tests/support/sketch.h"
 
 #include <random>
 
 using namespace reckon;
-using test::Sketch;
+using test::ProfileDraft;
 
 namespace {
 
@@ -26,12 +26,12 @@ std::string lanesText(const SharedProfile& profile) {
 }
 
 SharedProfile randomSpans(std::mt19937& random, int count) {
-    Sketch sketch;
-    const TrackId track = sketch.track("main");
+    ProfileDraft draft;
+    const TrackId track = draft.track("main");
     for (int span = 0; span < count; ++span)
-        sketch.span(track, span % 7 == 0 ? "rare" : "common", epoch + static_cast<Nanos>(random() % 1'000'000),
-                    static_cast<Nanos>(random() % (1U << random() % 12)));
-    return sketch.finish();
+        draft.span(track, span % 7 == 0 ? "rare" : "common", epoch + static_cast<Nanos>(random() % 1'000'000),
+                   static_cast<Nanos>(random() % (1U << random() % 12)));
+    return draft.finish();
 }
 
 } // namespace
@@ -41,15 +41,15 @@ class TimelineIndexTest : public QObject {
 
 private slots:
     void overlapMovesASpanWithItsChildren() {
-        Sketch sketch;
-        const TrackId track = sketch.track("main");
-        sketch.span(track, "a", 0, 100);
-        sketch.span(track, "b", 10, 10);
-        sketch.span(track, "c", 50, 100);
-        sketch.span(track, "d", 120, 10);
-        sketch.span(track, "e", 140, 100);
-        sketch.span(track, "f", 200, 100);
-        QCOMPARE(lanesText(sketch.finish()), std::string("ae|b|+cf|d|"));
+        ProfileDraft draft;
+        const TrackId track = draft.track("main");
+        draft.span(track, "a", 0, 100);
+        draft.span(track, "b", 10, 10);
+        draft.span(track, "c", 50, 100);
+        draft.span(track, "d", 120, 10);
+        draft.span(track, "e", 140, 100);
+        draft.span(track, "f", 200, 100);
+        QCOMPARE(lanesText(draft.finish()), std::string("ae|b|+cf|d|"));
     }
 
     void everySpanHasOneLaneAndNoneOverlap() {
@@ -113,25 +113,25 @@ private slots:
 
     void overlappingRunsGetABandForEachProcess() {
         for (const Nanos secondStart : {50, 100}) {
-            Sketch sketch;
-            sketch.span(sketch.track("main"), "a", 0, 100, sketch.run("first"));
-            sketch.process = sketch.builder.addProcess({sketch.source, "8"});
-            sketch.span(sketch.track("main"), "a", secondStart, 100, sketch.run("second"));
-            const TimelineIndex index(sketch.finish());
+            ProfileDraft draft;
+            draft.span(draft.track("main"), "a", 0, 100, draft.run("first"));
+            draft.process = draft.builder.addProcess({draft.source, "8"});
+            draft.span(draft.track("main"), "a", secondStart, 100, draft.run("second"));
+            const TimelineIndex index(draft.finish());
             QCOMPARE(index.runBands().size(), std::size_t{secondStart == 50 ? 2U : 1U});
             QVERIFY(index.runRange(1) == TimeRange(secondStart, secondStart + 100));
         }
     }
 
     void findsLinksByEitherEnd() {
-        Sketch sketch;
-        const TrackId host = sketch.track("main");
-        const TrackId queue = sketch.track("queue", Domain::Device);
-        sketch.span(host, "outer", 0, 100);
-        sketch.span(host, "launch", 10, 10);
-        sketch.span(queue, "kernel", 500, 100);
-        sketch.builder.link({{host, 15}, {queue, 500}});
-        const TimelineIndex index(sketch.finish());
+        ProfileDraft draft;
+        const TrackId host = draft.track("main");
+        const TrackId queue = draft.track("queue", Domain::Device);
+        draft.span(host, "outer", 0, 100);
+        draft.span(host, "launch", 10, 10);
+        draft.span(queue, "kernel", 500, 100);
+        draft.builder.link({{host, 15}, {queue, 500}});
+        const TimelineIndex index(draft.finish());
         QCOMPARE(index.lanesOf(0).from, 1U);
         for (const TimeRange window : {TimeRange{0, 20}, TimeRange{400, 600}, TimeRange{0, 600}})
             QCOMPARE(index.linksIn(window, 5)->size(), std::size_t{1});

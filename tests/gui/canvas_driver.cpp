@@ -1,7 +1,7 @@
 #include "tests/gui/canvas_driver.h"
 
 #include "app/gui/jobs/job.h"
-#include "tests/support/sketch.h"
+#include "tests/support/profile_draft.h"
 
 #include <QAbstractButton>
 #include <QLabel>
@@ -10,38 +10,38 @@
 namespace reckon::test {
 
 SharedProfile showcase() {
-    Sketch sketch;
-    ProfileBuilder& builder = sketch.builder;
-    const TrackId main = sketch.track("main");
-    const TrackId worker = sketch.track("worker");
-    const CounterId memory = builder.addCounter({sketch.process, "memory"});
-    const ProcessId device = builder.addProcess({sketch.source, "", "GPU"});
+    ProfileDraft draft;
+    ProfileBuilder& builder = draft.builder;
+    const TrackId main = draft.track("main");
+    const TrackId worker = draft.track("worker");
+    const CounterId memory = builder.addCounter({draft.process, "memory"});
+    const ProcessId device = builder.addProcess({draft.source, "", "GPU"});
     const ClockId clock = builder.addClock({"gpu"});
     const TrackId queue = builder.addTrack(
-        {.process = device, .scope = sketch.scope, .domain = Domain::Device, .name = "queue", .clock = clock});
+        {.process = device, .scope = draft.scope, .domain = Domain::Device, .name = "queue", .clock = clock});
     builder.clockPair(clock, {0, showcaseStart, 20'000});
 
     constexpr Nanos micro = 1000;
     for (Nanos number = 0; number < 3; ++number) {
         const Nanos own = number * 1000 * micro;
         const Nanos start = showcaseStart + own;
-        const RunId run = sketch.run("frame " + std::to_string(number + 1), TimeRange{start, start + 1000 * micro},
-                                     number == 0 ? "it compiles" : "");
-        sketch.span(main, "step", start, 1000 * micro, run);
-        sketch.span(main, "prepare", start + 10 * micro, 300 * micro, run);
-        sketch.span(main, "<b>tiny</b>", start + 100 * micro, 3, run);
-        sketch.span(main, "launch", start + 350 * micro, 100 * micro, run);
-        sketch.span(queue, "_Z4blurPfi", own + 500 * micro, 400 * micro, run);
+        const RunId run = draft.run("frame " + std::to_string(number + 1), TimeRange{start, start + 1000 * micro},
+                                    number == 0 ? "it compiles" : "");
+        draft.span(main, "step", start, 1000 * micro, run);
+        draft.span(main, "prepare", start + 10 * micro, 300 * micro, run);
+        draft.span(main, "<b>tiny</b>", start + 100 * micro, 3, run);
+        draft.span(main, "launch", start + 350 * micro, 100 * micro, run);
+        draft.span(queue, "_Z4blurPfi", own + 500 * micro, 400 * micro, run);
         builder.link({{main, start + 400 * micro}, {queue, own + 500 * micro}});
         builder.instant(main, start + 950 * micro, builder.name("present"), {});
         builder.sample(memory, start, 100.0 * static_cast<double>(number + 1));
     }
-    sketch.span(worker, "guessed", showcaseStart + 100 * micro, 500 * micro, 0, flag::estimated);
-    sketch.span(worker, "overlapping", showcaseStart + 400 * micro, 500 * micro, 0);
-    sketch.span(worker, "outline", showcaseStart + 1100 * micro, 300 * micro, 1, flag::unmeasured);
+    draft.span(worker, "guessed", showcaseStart + 100 * micro, 500 * micro, 0, flag::estimated);
+    draft.span(worker, "overlapping", showcaseStart + 400 * micro, 500 * micro, 0);
+    draft.span(worker, "outline", showcaseStart + 1100 * micro, 300 * micro, 1, flag::unmeasured);
     builder.loss({worker, {showcaseStart + 1500 * micro, showcaseStart + 2000 * micro}, 42});
-    sketch.span(worker, "cut", showcaseStart + 2400 * micro, 500 * micro, 2, flag::unfinished);
-    return sketch.finish();
+    draft.span(worker, "cut", showcaseStart + 2400 * micro, 500 * micro, 2, flag::unfinished);
+    return draft.finish();
 }
 
 void finishJobs() {

@@ -1,8 +1,8 @@
 #include "app/gui/timeline/timeline_canvas.h"
 #include "app/gui/timeline/timeline_view.h"
 #include "tests/gui/canvas_driver.h"
+#include "tests/support/profile_draft.h"
 #include "tests/support/registry.h"
-#include "tests/support/sketch.h"
 
 #include <QApplication>
 #include <QMenu>
@@ -274,9 +274,9 @@ private slots:
     }
 
     void withoutStartTimesItLeadsToTheFlameView() {
-        Sketch sketch;
-        sketch.builder.tallies({sketch.run("report"), Domain::Host, {{.name = sketch.builder.name("f"), .total = 5}}});
-        open(sketch.finish());
+        ProfileDraft draft;
+        draft.builder.tallies({draft.run("report"), Domain::Host, {{.name = draft.builder.name("f"), .total = 5}}});
+        open(draft.finish());
         QVERIFY(m_canvas->message().contains("no start times"));
         const QSignalSpy requests(m_view.get(), &TimelineView::flameViewRequested);
         press(Qt::Key_Down);
@@ -285,11 +285,11 @@ private slots:
     }
 
     void theWidestExtentStillDraws() {
-        Sketch sketch;
-        const TrackId track = sketch.track("main");
-        sketch.span(track, "first", -maxTime + 1, 1);
-        sketch.span(track, "last", maxTime - 1, maxTime - 1);
-        open(sketch.finish());
+        ProfileDraft draft;
+        const TrackId track = draft.track("main");
+        draft.span(track, "first", -maxTime + 1, 1);
+        draft.span(track, "last", maxTime - 1, maxTime - 1);
+        open(draft.finish());
         for (int turn = 0; turn < 140; ++turn) {
             turnWheel(port(), {port()->width() - 1, 100}, {0, 120});
             QVERIFY(scene().axis.ticks(80).times.size() < 20);

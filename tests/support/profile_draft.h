@@ -6,9 +6,9 @@
 
 namespace reckon::test {
 
-struct Sketch {
+struct ProfileDraft {
     // With one source, one scope "work" and one process "app".
-    Sketch();
+    ProfileDraft();
 
     TrackId track(std::string name, Domain domain = Domain::Host);
     void span(TrackId track, std::string_view name, Nanos start, Nanos duration, RunId run = noId,

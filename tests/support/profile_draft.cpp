@@ -1,21 +1,22 @@
-#include "tests/support/sketch.h"
+#include "tests/support/profile_draft.h"
 
 namespace reckon::test {
 
-Sketch::Sketch()
-    : source(builder.addSource({"sketch", "test"}))
+ProfileDraft::ProfileDraft()
+    : source(builder.addSource({"draft", "test"}))
     , scope(builder.scope("work"))
     , process(builder.addProcess({source, "7", "app"})) {}
 
-TrackId Sketch::track(std::string name, Domain domain) {
+TrackId ProfileDraft::track(std::string name, Domain domain) {
     return builder.addTrack({process, scope, domain, std::move(name)});
 }
 
-void Sketch::span(TrackId track, std::string_view name, Nanos start, Nanos duration, RunId run, std::uint8_t flags) {
+void ProfileDraft::span(TrackId track, std::string_view name, Nanos start, Nanos duration, RunId run,
+                        std::uint8_t flags) {
     builder.span(track, {builder.name(name), start, duration, run, SpanKind::Work, flags});
 }
 
-RunId Sketch::run(std::string label, std::optional<TimeRange> range, std::string warmupReason) {
+RunId ProfileDraft::run(std::string label, std::optional<TimeRange> range, std::string warmupReason) {
     Run run{.source = source,
             .scope = scope,
             .process = process,
@@ -28,7 +29,7 @@ RunId Sketch::run(std::string label, std::optional<TimeRange> range, std::string
     return builder.addRun(std::move(run));
 }
 
-SharedProfile Sketch::finish() {
+SharedProfile ProfileDraft::finish() {
     return analyze(builder.finish());
 }
 
