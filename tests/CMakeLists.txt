@@ -50,3 +50,8 @@ set_target_properties(reckon_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_
 reckon_expose_headers(reckon_bench PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/bench")
 target_link_libraries(reckon_bench PRIVATE reckon_test_support simdjson::simdjson)
 add_dependencies(reckon_bench throughput)
+if(RECKON_BUILD_GUI)
+    target_link_libraries(reckon_bench PRIVATE reckon_gui)
+else()
+    set_source_files_properties(bench/timeline_bench.cpp PROPERTIES HEADER_FILE_ONLY ON)
+endif()

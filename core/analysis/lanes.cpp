@@ -6,9 +6,10 @@
 namespace reckon {
 namespace {
 
-// Blocks cost 4 bytes a span in all, and a column visits at most 8 spans or 4 blocks.
-constexpr std::size_t spansPerBlock = 8;
-constexpr std::size_t blocksPerBlock = 4;
+// Blocks come to about 6 bytes a span, and at worst 11.
+constexpr std::uint32_t fewestParts = 4;
+constexpr std::uint32_t mostSpansPerBlock = 10;
+constexpr std::uint32_t mostBlocksPerBlock = 6;
 
 template <typename T>
 using MinHeap = std::priority_queue<T, std::vector<T>, std::greater<>>;
@@ -68,7 +69,7 @@ private:
 
 } // namespace
 
-// Descends the blocks until one is no wider than a column. The depth is the logarithm of the lane's length.
+// Descends the blocks until one touches no more than two columns. The depth is the logarithm of the lane's length.
 class Lane::Sampler {
 public:
     Sampler(const Lane& lane, const SpanColumns& columns, TimeRange window, std::span<LaneCell> cells)
@@ -77,50 +78,55 @@ public:
         , m_durations(columns.duration.data())
         , m_window(window)
         , m_cells(cells.data())
-        , m_width(static_cast<double>(cells.size()))
-        , m_scale(m_width / static_cast<double>(window.length()))
-        , m_columnNanos(window.length() / static_cast<Nanos>(cells.size())) {}
+        , m_lastColumn(std::ssize(cells) - 1)
+        , m_scale(static_cast<double>(cells.size()) / static_cast<double>(window.length())) {}
 
-    void visitBlocks(std::size_t level, std::size_t first, std::size_t count) const {
-        const std::vector<Block>& blocks = m_lane.m_levels[level];
-        const std::size_t last = std::min(first + count, blocks.size());
-        for (std::size_t index = first; index < last; ++index) {
-            const Block& block = blocks[index];
+    void visitBlocks(std::size_t level, std::span<const Block> blocks) const {
+        for (const Block& block : blocks) {
             if (block.range.start >= m_window.end || block.range.end < m_window.start)
                 continue;
-            if (block.range.length() <= m_columnNanos)
-                offer(block.range, block.longest);
+            const bool inside = block.range.start >= m_window.start && block.range.end <= m_window.end;
+            if (const auto [first, last] = inside ? columnsOf(block.range) : Columns{0, 2}; last - first < 2)
+                offer({first, last}, block.longest);
             else if (level > 0)
-                visitBlocks(level - 1, index * blocksPerBlock, blocksPerBlock);
+                visitBlocks(level - 1,
+                            std::span(m_lane.m_levels[level - 1]).subspan(block.first, block.last - block.first));
             else
-                visitSpans(index * spansPerBlock);
+                visitSpans(block.first, block.last);
         }
     }
 
-    void visitSpans(std::size_t first) const {
+    void visitSpans(std::size_t first, std::size_t last) const {
+        // A copy, whose fields the compiler can see that no store to a cell changes.
+        const Sampler local = *this;
         const std::uint32_t* const spans = m_lane.m_spans.data();
-        const std::size_t last = std::min(first + spansPerBlock, m_lane.m_spans.size());
         for (std::size_t position = first; position < last; ++position) {
             const std::uint32_t span = spans[position];
-            const Nanos start = m_starts[span];
-            offer({start, start + m_durations[span]}, LaneCell(m_durations[span], span));
+            const Nanos start = local.m_starts[span];
+            const Nanos end = start + local.m_durations[span];
+            const auto [from, to] = local.m_window;
+            if (start < to && (end > from || start >= from))
+                local.offer(local.columnsOf({std::max(start, from), std::min(end, to)}), LaneCell(end - start, span));
         }
     }
 
 private:
-    void offer(TimeRange range, LaneCell cell) const {
-        if (range.start >= m_window.end || (range.end <= m_window.start && range.start < m_window.start))
-            return;
-        const double left = std::clamp(static_cast<double>(range.start - m_window.start) * m_scale, 0.0, m_width - 1);
-        // An end that falls on the edge of a column does not touch it.
-        const double right = std::min(static_cast<double>(range.end - m_window.start) * m_scale, m_width) - 1e-9;
-        const auto first = static_cast<std::ptrdiff_t>(left);
-        const auto last = std::max(first, static_cast<std::ptrdiff_t>(right));
-        // Only the outer columns can be shared. Most spans have no others, and then nothing here is mispredicted.
-        m_cells[first] = std::max(m_cells[first], cell);
-        m_cells[last] = std::max(m_cells[last], cell);
+    using Columns = std::pair<std::ptrdiff_t, std::ptrdiff_t>;
+
+    // For a range within the window. An end that falls on the edge of a column does not touch it.
+    Columns columnsOf(TimeRange range) const {
+        const auto first = static_cast<std::ptrdiff_t>(static_cast<double>(range.start - m_window.start) * m_scale);
+        const auto last = static_cast<std::ptrdiff_t>(static_cast<double>(range.end - m_window.start) * m_scale - 1e-9);
+        return {std::min(first, m_lastColumn), std::min(std::max(first, last), m_lastColumn)};
+    }
+
+    void offer(Columns columns, LaneCell cell) const {
+        const auto [first, last] = columns;
+        // Most spans have no inner columns, and then nothing here is mispredicted.
+        m_cells[first].keepLonger(cell);
+        m_cells[last].keepLonger(cell);
         for (std::ptrdiff_t column = first + 1; column < last; ++column)
-            m_cells[column] = std::max(m_cells[column], cell);
+            m_cells[column].keepLonger(cell);
     }
 
     const Lane& m_lane;
@@ -128,35 +134,48 @@ private:
     const Nanos* m_durations;
     TimeRange m_window;
     LaneCell* m_cells;
-    double m_width;
+    std::ptrdiff_t m_lastColumn;
     double m_scale;
-    Nanos m_columnNanos;
 };
 
 Lane::Lane(const SpanColumns& columns, std::vector<std::uint32_t> spans, bool startsOverflow)
     : m_spans(std::move(spans))
     , m_startsOverflow(startsOverflow) {
-    const auto summarize = [](std::size_t count, std::size_t fanOut, const auto& blockAt) {
-        std::vector<Block> blocks((count + fanOut - 1) / fanOut);
-        for (std::size_t index = 0; index < count; ++index) {
-            const Block part = blockAt(index);
-            Block& whole = blocks[index / fanOut];
-            if (index % fanOut == 0)
-                whole.range.start = part.range.start;
-            whole.range.end = part.range.end;
-            whole.longest = std::max(whole.longest, part.longest);
+    // Spans come in bursts. A block ends at the widest gap within reach, since one that bridges a gap must be opened
+    // at every zoom that shows the gap.
+    const auto summarize = [](std::size_t size, std::uint32_t mostParts, const auto& partAt) {
+        const auto count = static_cast<std::uint32_t>(size);
+        const auto gapBefore = [&](std::uint32_t index) {
+            return partAt(index).range.start - partAt(index - 1).range.end;
+        };
+        std::vector<Block> blocks;
+        for (std::uint32_t first = 0, last = 0; first < count; first = last) {
+            const bool rest = count - first <= mostParts;
+            last = rest ? count : first + mostParts;
+            Nanos widest = rest ? 0 : gapBefore(last);
+            for (std::uint32_t cut = last - 1; !rest && cut >= first + fewestParts; --cut) {
+                const Nanos gap = gapBefore(cut);
+                last = gap > widest ? cut : last;
+                widest = std::max(widest, gap);
+            }
+            Block whole{{partAt(first).range.start, partAt(last - 1).range.end}, {}, first, last};
+            for (std::uint32_t index = first; index < last; ++index)
+                whole.longest.keepLonger(partAt(index).longest);
+            blocks.push_back(whole);
         }
+        blocks.shrink_to_fit();
         return blocks;
     };
-    if (m_spans.size() <= spansPerBlock)
+    if (m_spans.size() <= mostSpansPerBlock)
         return;
-    m_levels.push_back(summarize(m_spans.size(), spansPerBlock, [&](std::size_t position) {
+    m_levels.push_back(summarize(m_spans.size(), mostSpansPerBlock, [&](std::size_t position) {
         const std::uint32_t span = m_spans[position];
         return Block{{columns.start[span], columns.end(span)}, LaneCell(columns.duration[span], span)};
     }));
-    while (m_levels.back().size() > blocksPerBlock) {
+    while (m_levels.back().size() > mostBlocksPerBlock) {
         const std::vector<Block>& finer = m_levels.back();
-        m_levels.push_back(summarize(finer.size(), blocksPerBlock, [&](std::size_t index) { return finer[index]; }));
+        m_levels.push_back(
+            summarize(finer.size(), mostBlocksPerBlock, [&](std::size_t index) { return finer[index]; }));
     }
 }
 
@@ -165,9 +184,9 @@ void Lane::sample(const SpanColumns& columns, TimeRange window, std::span<LaneCe
         return;
     const Sampler sampler(*this, columns, window, cells);
     if (m_levels.empty())
-        sampler.visitSpans(0);
+        sampler.visitSpans(0, m_spans.size());
     else
-        sampler.visitBlocks(m_levels.size() - 1, 0, blocksPerBlock);
+        sampler.visitBlocks(m_levels.size() - 1, m_levels.back());
 }
 
 std::uint32_t Lane::nearest(const SpanColumns& columns, Nanos time) const {

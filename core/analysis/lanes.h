@@ -9,7 +9,7 @@
 
 namespace reckon {
 
-// The longest span that touches a column. Ordered by duration, so that the larger of two is the one to keep.
+// The longest span that touches a column. Its duration and index share one word, which orders them.
 class LaneCell {
 public:
     LaneCell() = default;
@@ -18,7 +18,8 @@ public:
 
     bool empty() const { return m_key == 0; }
     std::uint32_t span() const { return static_cast<std::uint32_t>(m_key); }
-    auto operator<=>(const LaneCell&) const = default;
+    void keepLonger(LaneCell other) { m_key = m_key < other.m_key ? other.m_key : m_key; }
+    bool operator==(const LaneCell&) const = default;
 
 private:
     std::uint64_t m_key = 0;
@@ -48,6 +49,9 @@ private:
     struct Block {
         TimeRange range;
         LaneCell longest;
+        // Positions in the lane, or on the level below.
+        std::uint32_t first = 0;
+        std::uint32_t last = 0;
     };
 
     std::vector<std::uint32_t> m_spans;

@@ -130,6 +130,9 @@ private:
             std::ranges::transform(m_otherCells, m_cells, m_cells.begin(),
                                    [](LaneCell match, LaneCell any) { return match.empty() ? any : match; });
         }
+        // The names lie far apart in memory. Asked for together, they arrive together.
+        for (const LaneCell cell : m_cells)
+            __builtin_prefetch(spans.name.data() + cell.span());
         const std::uint8_t trackFlags = m_scene.content.index->track(row.id).flags;
         const QRect box = m_scene.lineBox(row, static_cast<std::ptrdiff_t>(line));
         colorCells(box, [&](std::uint32_t span, bool& faded) {

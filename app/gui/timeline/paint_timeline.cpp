@@ -250,30 +250,28 @@ private:
     }
 
     void paintActivity(const std::vector<float>& bins, const QRect& box, const QColor& color) {
-        const TimeAxis whole = m_scene.minimapAxis();
+        const TimeRange bounds = m_axis.bounds();
         const TimeRange extent = *m_scene.content.index->extent();
-        const auto binAt = [&](int x) {
-            const double share =
-                static_cast<double>(whole.timeAt(x) - extent.start) / static_cast<double>(extent.length());
-            return std::clamp(share, -1.0, 2.0) * static_cast<double>(bins.size());
-        };
-        std::vector<int> heights;
-        for (int x = box.left(); x <= box.right(); ++x) {
-            const auto last = static_cast<std::ptrdiff_t>(std::ceil(binAt(x + 1)));
-            float most = 0;
-            for (auto bin = static_cast<std::ptrdiff_t>(std::max(binAt(x), 0.0));
-                 bin < std::min(last, std::ssize(bins)); ++bin)
-                most = std::max(most, bins[static_cast<std::size_t>(bin)]);
-            heights.push_back(static_cast<int>(std::ceil(most * static_cast<float>(box.height()) - 1e-4F)));
-        }
         std::vector<QRgb> colors(static_cast<std::size_t>(qRound(box.width() * m_surface.scale())));
+        const double binsPerNano = static_cast<double>(bins.size()) / static_cast<double>(extent.length());
+        const double step = static_cast<double>(bounds.length()) * binsPerNano / static_cast<double>(colors.size());
+        // For each height, the columns that reach exactly that far.
+        std::vector<std::vector<std::size_t>> reaching(static_cast<std::size_t>(box.height()) + 1);
+        double from = static_cast<double>(bounds.start - extent.start) * binsPerNano;
+        for (std::size_t column = 0; column < colors.size() && !bins.empty(); ++column, from += step) {
+            const auto binAt = [&](double at) {
+                return bins.begin()
+                     + static_cast<std::ptrdiff_t>(std::clamp(at, 0.0, static_cast<double>(bins.size())));
+            };
+            const auto last = binAt(from + step + 0.999);
+            if (const auto most = std::max_element(binAt(from), last); most != last)
+                reaching[static_cast<std::size_t>(*most * static_cast<float>(box.height()) + 0.999F)].push_back(column);
+        }
         const QRgb rgb = color.rgb();
-        const double step = 1 / m_surface.scale();
-        for (int level = 1; level <= box.height(); ++level) {
-            for (std::size_t column = 0; column < colors.size(); ++column)
-                colors[column] =
-                    heights[static_cast<std::size_t>(static_cast<double>(column) * step)] >= level ? rgb : 0;
-            m_surface.strip(QRect(box.left(), box.bottom() + 1 - level, box.width(), 1), colors);
+        for (int height = box.height(); height > 0 && !bins.empty(); --height) {
+            for (const std::size_t column : reaching[static_cast<std::size_t>(height)])
+                colors[column] = rgb;
+            m_surface.strip(QRect(box.left(), box.bottom() + 1 - height, box.width(), 1), colors);
         }
     }
 
