@@ -78,13 +78,13 @@ private:
             m_file.listingHasBarrier = true;
             return true;
         }
-        const auto index = isDigit(text[0]) ? nodeIndex(text) : std::nullopt;
-        if (!index)
+        const std::int64_t index = isDigit(text[0]) ? nodeIndex(text) : -1;
+        if (index < 0)
             return false;
         // Nothing but the index shows where a graph starts.
-        if (*index <= m_file.lastNode)
+        if (index <= m_file.lastNode)
             endListing();
-        m_file.lastNode = *index;
+        m_file.lastNode = index;
         m_file.listing.append(text).push_back('\n');
         return true;
     }

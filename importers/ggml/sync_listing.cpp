@@ -163,10 +163,10 @@ private:
 
 } // namespace
 
-std::optional<std::int64_t> nodeIndex(std::string_view line) {
+std::int64_t nodeIndex(std::string_view line) {
     const std::string_view digits = takeWhile(line, isDigit);
     if (digits.empty() || digits.size() > 9 || !consume(line, " ") || leadingOp(line).empty())
-        return std::nullopt;
+        return -1;
     std::int64_t index = 0;
     for (const char digit : digits)
         index = index * 10 + (digit - '0');

@@ -6,8 +6,8 @@
 
 namespace reckon::ggml {
 
-// The index of a line "INDEX OP TENSOR", if it is one.
-std::optional<std::int64_t> nodeIndex(std::string_view line);
+// The index of a line "INDEX OP TENSOR", or -1 for another line.
+std::int64_t nodeIndex(std::string_view line);
 
 // A concurrent group, or in plain mode one op or fusion.
 struct Step {

@@ -23,7 +23,7 @@ void LineSplitter::add(std::string_view piece) {
     m_usesLineFeeds = m_usesLineFeeds || m_lineFeed != piece.data() + piece.size();
 }
 
-std::optional<RawLine> LineSplitter::next() {
+bool LineSplitter::next() {
     if (m_afterReturn) {
         // The previous piece ended inside a line end.
         m_rest.remove_prefix(std::min(m_rest.find_first_not_of('\r'), m_rest.size()));
@@ -34,7 +34,7 @@ std::optional<RawLine> LineSplitter::next() {
         }
     }
     if (m_rest.empty())
-        return std::nullopt;
+        return false;
     if (m_lineFeed < m_rest.data())
         m_lineFeed = locate(m_rest, '\n');
     if (m_return < m_rest.data())
@@ -44,7 +44,7 @@ std::optional<RawLine> LineSplitter::next() {
     if (length == m_rest.size()) {
         m_open += std::exchange(m_rest, {});
         if (m_open.size() < partBytes)
-            return std::nullopt;
+            return false;
         return give({}, LineEnd::More, false);
     }
     // Text that was converted twice ends its lines in CR CR LF.
@@ -57,9 +57,9 @@ std::optional<RawLine> LineSplitter::next() {
     return give(text, LineEnd::Newline, lineFeed);
 }
 
-std::optional<RawLine> LineSplitter::last() {
+bool LineSplitter::last() {
     if (m_open.empty() && !m_inLongLine)
-        return std::nullopt;
+        return false;
     return give({}, LineEnd::EndOfFile, false);
 }
 
@@ -67,7 +67,7 @@ std::string_view LineSplitter::takeRest() {
     return std::exchange(m_rest, {});
 }
 
-RawLine LineSplitter::give(std::string_view text, LineEnd end, bool endsInLineFeed) {
+bool LineSplitter::give(std::string_view text, LineEnd end, bool endsInLineFeed) {
     if (!m_open.empty()) {
         m_given.swap(m_open += text);
         m_open.clear();
@@ -77,7 +77,10 @@ RawLine LineSplitter::give(std::string_view text, LineEnd end, bool endsInLineFe
     // A progress bar's lone CRs do not count as lines in an editor, unless the file has no other line ends.
     m_startsLine = endsInLineFeed || (end == LineEnd::Newline && !m_usesLineFeeds);
     m_inLongLine = end == LineEnd::More;
-    return {text, end};
+    m_start = text.data();
+    m_length = text.size();
+    m_end = end;
+    return true;
 }
 
 } // namespace reckon

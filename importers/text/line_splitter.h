@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -23,21 +22,26 @@ struct RawLine {
 
 class LineSplitter {
 public:
-    // Call next() until it gives nothing before adding another piece.
+    // Call next() until it is false before adding another piece.
     void add(std::string_view piece);
-    // The text is valid until the next call.
-    std::optional<RawLine> next();
-    // At the end of the file: the line that has no line end, if any.
-    std::optional<RawLine> last();
+    // Moves to the next line, if the pieces so far hold one.
+    bool next();
+    // At the end of the file: moves to the line that has no line end, if any.
+    bool last();
     // Removes and returns what next() has not reached.
     std::string_view takeRest();
 
-    // Of the line last given, from 1.
+    // Of the line moved to. The text is valid until the next move, and lines count from 1.
+    std::string_view text() const { return {m_start, m_length}; }
+    LineEnd end() const { return m_end; }
     std::uint64_t number() const { return m_number; }
 
 private:
-    RawLine give(std::string_view text, LineEnd end, bool endsInLineFeed);
+    bool give(std::string_view text, LineEnd end, bool endsInLineFeed);
 
+    const char* m_start = nullptr;
+    std::size_t m_length = 0;
+    LineEnd m_end = LineEnd::Newline;
     std::string_view m_rest;
     // The next LF and CR, or the end of the piece; each byte is searched once.
     const char* m_lineFeed = nullptr;

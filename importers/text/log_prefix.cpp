@@ -289,16 +289,13 @@ bool quotation(Cursor& at) {
     return takeWhile(at.rest, [](char c) { return c == '>'; }).size() <= 3 && at.separator();
 }
 
-// Picks the matchers by the first character, since most lines have no prefix and every line comes through here.
+// Picks the matchers by the first character. mayHavePrefix() must let through whatever they match.
 bool anyPrefix(Cursor& at) {
     const char first = at.rest.front();
     if (first == '[')
         return at.attempt(bracketedTimestamp) || at.attempt(openMpiTag) || at.attempt(bracketTag);
-    if (isDigit(first)) {
-        std::string_view rest = at.rest;
-        takeWhile(rest, isDigit);
-        return !rest.starts_with(' ') && (at.attempt(timestamp) || at.attempt(numberTag));
-    }
+    if (isDigit(first))
+        return at.attempt(timestamp) || at.attempt(numberTag);
     if (isLower(first))
         return at.attempt(serviceTag) || at.attempt(workflowStep);
     if (isUpper(first) && at.rest.size() > 1) {
@@ -333,6 +330,23 @@ std::size_t findOpenMpiTag(std::string_view text) {
 }
 
 } // namespace
+
+bool mayHavePrefix(std::string_view line, bool mayHoldTab) {
+    if (line.size() < 2)
+        return !line.empty();
+    if (line[0] == ' ' || isDigit(line[0])) {
+        line = trimLeft(line);
+        return !takeWhile(line, isDigit).empty() && !line.starts_with(' ');
+    }
+    if (!isLower(line[0]) && !isUpper(line[0]))
+        return true;
+    if (mayHoldTab && contains(line, "\t"))
+        return true;
+    if (isUpper(line[0]))
+        return line[1] == '/' || (line.size() > 3 && line[3] == ' ');
+    takeWhile(line, isNameCharacter);
+    return trimLeft(line).starts_with('|');
+}
 
 UnprefixedLine PrefixStripper::strip(std::string_view line) {
     constexpr int mostPrefixes = 64;

@@ -16,6 +16,9 @@ struct UnprefixedLine {
     std::string_view remainder;
 };
 
+// A quick test that most lines without a prefix fail. `mayHoldTab` is false if the line is known to have none.
+bool mayHavePrefix(std::string_view line, bool mayHoldTab);
+
 // One for each file.
 class PrefixStripper {
 public:

@@ -10,6 +10,7 @@
 #include "core/model/limits.h"
 
 #include <array>
+#include <utility>
 
 namespace reckon {
 
@@ -51,7 +52,7 @@ public:
         , m_streams(streams)
         , m_decoder(head, rest)
         , m_powerShell(m_decoder.isUtf16(), [this](const Line& line) {
-            startLine({line.text, line.terminated ? LineEnd::Newline : LineEnd::EndOfFile}, line.number);
+            startLine(line.text, line.terminated ? LineEnd::Newline : LineEnd::EndOfFile, line.number);
         }) {}
 
     void read() {
@@ -60,17 +61,20 @@ public:
                 m_stream->documents().feedDirectly(piece);
                 continue;
             }
+            m_sawBrace = m_sawBrace || contains(piece, "{");
+            m_sawTab = m_sawTab || contains(piece, "\t");
+            m_sawNoBreakSpace = m_sawNoBreakSpace || contains(piece, noBreakSpace);
             m_splitter.add(piece);
-            while (const auto line = m_splitter.next())
-                route(*line);
+            while (m_splitter.next())
+                route(m_splitter.text(), m_splitter.end());
         }
-        if (const auto line = m_splitter.last(); line && !m_plainDocument)
-            route(*line);
+        if (!m_plainDocument && m_splitter.last())
+            route(m_splitter.text(), m_splitter.end());
         m_powerShell.flush();
         for (const auto& stream : m_streams.all()) {
             m_stream = stream.get();
             if (!stream->openLine().empty())
-                logLine({{}, LineEnd::EndOfFile});
+                logLine({}, LineEnd::EndOfFile);
             stream->endFile();
         }
         reportFindings();
@@ -82,22 +86,23 @@ public:
 private:
     static std::string placeOf(std::uint64_t line) { return Line{.number = line}.place(); }
 
-    void route(const RawLine& line) {
+    // Every line comes through here, so text and end travel in registers and not as a RawLine.
+    void route(std::string_view text, LineEnd end) {
         bool held = false;
         if (m_inLongLine && m_inDocument) {
-            m_stream->documents().takeMore(line);
+            m_stream->documents().takeMore({text, end});
         } else if (m_inLongLine) {
-            logLine(line);
-        } else if (line.end == LineEnd::More) {
+            logLine(text, end);
+        } else if (end == LineEnd::More) {
             m_powerShell.flush();
-            startLine(line, m_splitter.number());
-        } else if (m_powerShell.wants(line.text)) {
-            m_powerShell.add({line.text, m_splitter.number(), line.end == LineEnd::Newline});
+            startLine(text, end, m_splitter.number());
+        } else if (m_powerShell.wants(text)) {
+            m_powerShell.add({text, m_splitter.number(), end == LineEnd::Newline});
             held = true;
         } else {
-            startLine(line, m_splitter.number());
+            startLine(text, end, m_splitter.number());
         }
-        m_inLongLine = line.end == LineEnd::More;
+        m_inLongLine = end == LineEnd::More;
 
         if (m_inDocument && !held && !m_sawText && m_stream->documents().bytesFed() > plainDocumentBytes) {
             m_plainDocument = true;
@@ -105,42 +110,53 @@ private:
         }
     }
 
-    void startLine(RawLine line, std::uint64_t number) {
+    void startLine(std::string_view text, LineEnd end, std::uint64_t number) {
         m_number = number;
         // No-break spaces in a document's strings are its own, unless they also stand for its indentation.
-        const std::string_view start = trimLeft(line.text.substr(line.text.starts_with('{') ? 1 : 0));
-        if (start.starts_with(noBreakSpace))
-            line.text = m_repair.withPlainSpaces(line.text);
-        UnprefixedLine part = m_prefixes.strip(line.text);
-        m_sawText = m_sawText || part.text.size() != line.text.size();
-        for (; !part.remainder.empty(); part = m_prefixes.strip(part.remainder)) {
-            m_stream = &m_streams[part.stream];
-            logLine({part.text, LineEnd::More});
-        }
-        m_stream = &m_streams[part.stream];
-        line.text = part.text;
-        std::string joined;
-        if (!m_stream->openLine().empty()) {
-            joined.swap(m_stream->openLine());
-            line.text = joined += line.text;
-        }
-        m_inDocument = m_stream->documents().take(line, number);
-        m_sawDocument = m_sawDocument || m_inDocument;
-        if (!m_inDocument)
-            logLine(line);
+        if (m_sawNoBreakSpace && trimLeft(text.substr(text.starts_with('{') ? 1 : 0)).starts_with(noBreakSpace))
+            text = m_repair.withPlainSpaces(text);
+        if (mayHavePrefix(text, m_sawTab))
+            text = selectStream(text);
+        else
+            m_stream = &m_streams[{}];
+        if (m_stream->openLine().empty())
+            return takeLine(text, end);
+        const std::string joined = std::exchange(m_stream->openLine(), {}).append(text);
+        takeLine(joined, end);
     }
 
-    void logLine(RawLine line) {
+    // Returns the line without its prefixes.
+    std::string_view selectStream(std::string_view text) {
+        UnprefixedLine part = m_prefixes.strip(text);
+        m_sawText = m_sawText || part.text.size() != text.size();
+        for (; !part.remainder.empty(); part = m_prefixes.strip(part.remainder)) {
+            m_stream = &m_streams[part.stream];
+            logLine(part.text, LineEnd::More);
+        }
+        m_stream = &m_streams[part.stream];
+        return {part.text.data(), part.text.size()};
+    }
+
+    void takeLine(std::string_view text, LineEnd end) {
+        DocumentFinder& documents = m_stream->documents();
+        const bool mayBeJson = m_sawBrace || documents.isOpen() || trimLeft(text).starts_with('[');
+        m_inDocument = mayBeJson && documents.take({text, end}, m_number);
+        m_sawDocument = m_sawDocument || m_inDocument;
+        if (!m_inDocument)
+            logLine(text, end);
+    }
+
+    void logLine(std::string_view text, LineEnd end) {
         std::string& open = m_stream->openLine();
-        if (open.size() + line.text.size() > limits::recordBytes + (line.text.ends_with('\r') ? 1 : 0))
+        if (open.size() + text.size() > limits::recordBytes + (text.ends_with('\r') ? 1 : 0))
             throw Failure(Error{"", placeOf(m_number), "the line is longer than the limit of 16 MiB for one log line"});
-        if (line.end == LineEnd::More || !open.empty())
-            line.text = open += line.text;
-        if (line.end == LineEnd::More)
+        if (end == LineEnd::More || !open.empty())
+            text = open += text;
+        if (end == LineEnd::More)
             return;
-        const std::string_view text = trimRight(m_repair.withPlainSpaces(line.text));
+        text = trimRight(m_sawNoBreakSpace ? m_repair.withPlainSpaces(text) : text);
         m_sawText = m_sawText || !text.empty();
-        m_stream->line({m_repair.withDecimalPoints(text, m_number), m_number, line.end == LineEnd::Newline});
+        m_stream->line({m_repair.withDecimalPoints(text, m_number), m_number, end == LineEnd::Newline});
         open.clear();
     }
 
@@ -169,6 +185,10 @@ private:
     std::uint64_t m_number = 0;
     bool m_inDocument = false;
     bool m_inLongLine = false;
+    // Most logs never hold these, and one search of a piece spares one of each line.
+    bool m_sawBrace = false;
+    bool m_sawTab = false;
+    bool m_sawNoBreakSpace = false;
     // Anything but documents.
     bool m_sawText = false;
     bool m_sawDocument = false;
