@@ -20,10 +20,14 @@ constexpr std::uint32_t copyKey = 1;
 class PartTotals {
 public:
     void add(std::uint32_t key, std::optional<Nanos> time) {
-        const auto [entry, isNew] = m_indices.try_emplace(key, m_totals.size());
-        if (isNew)
+        const std::size_t index = indexOf(key);
+        if (index == m_totals.size()) {
+            m_totals.reserve(fewParts);
             m_totals.emplace_back(key, std::nullopt);
-        std::optional<Nanos>& total = m_totals[entry->second].second;
+            if (index >= fewParts)
+                m_indices.emplace(key, index);
+        }
+        std::optional<Nanos>& total = m_totals[index].second;
         if (time)
             total = saturatingAdd(total.value_or(0), *time);
     }
@@ -43,8 +47,8 @@ public:
     }
 
     std::optional<Nanos> timeOf(std::uint32_t key) const {
-        const auto entry = m_indices.find(key);
-        return entry == m_indices.end() ? std::nullopt : m_totals[entry->second].second;
+        const std::size_t index = indexOf(key);
+        return index == m_totals.size() ? std::nullopt : m_totals[index].second;
     }
 
     // The keys are names. Beyond `limit` of them, the smallest share one part.
@@ -73,6 +77,20 @@ public:
     }
 
 private:
+    // Most accounts have no more parts than this, and searching them allocates nothing.
+    static constexpr std::size_t fewParts = 16;
+
+    // The number of parts for a new key.
+    std::size_t indexOf(std::uint32_t key) const {
+        for (std::size_t index = 0; index < std::min(m_totals.size(), fewParts); ++index) {
+            if (m_totals[index].first == key)
+                return index;
+        }
+        const auto entry = m_indices.find(key);
+        return entry == m_indices.end() ? m_totals.size() : entry->second;
+    }
+
+    // Of the parts beyond the first few.
     std::unordered_map<std::uint32_t, std::size_t> m_indices;
     std::vector<std::pair<std::uint32_t, std::optional<Nanos>>> m_totals;
 };

@@ -199,6 +199,9 @@ private:
         const RunShare share{run, tally.count.value_or(0), nested ? 0 : tally.total.value_or(0),
                              tally.self.value_or(0)};
         sums.metrics.add(m_profile, run, tally.metrics);
+        // A name that keeps coming is probably in most runs, and each regrowth touches fresh memory.
+        if (std::vector<RunShare>& shares = sums.row.byRun; shares.size() >= 1024 && shares.size() == shares.capacity())
+            shares.reserve(std::min(16 * shares.size(), m_profile.runs.size()));
         sums.addShare(share);
         if (tally.count)
             addTo(sums.row.count, share.count);

@@ -118,7 +118,7 @@ public:
             m_damaged = true;
         }
         m_ruleAbove = std::exchange(m_previousIsRule, body.ends_with("--------------------"));
-        m_previousSize = line.text.copy(m_previous.data(), m_previous.size());
+        m_previous.assign(line.text.substr(0, longestPipelineName));
     }
 
     void endFile() override {
@@ -180,7 +180,7 @@ private:
     };
 
     void forgetPrevious() {
-        m_previousSize = 0;
+        m_previous.clear();
         m_previousIsRule = false;
         m_ruleAbove = false;
     }
@@ -217,7 +217,7 @@ private:
     // `before` stands on the header's line: nothing, the pipeline's name, or a prefix that every line has.
     void openReport(std::string_view before, std::string_view header, const Line& line) {
         closeReport();
-        std::string_view name(m_previous.data(), m_previousSize);
+        std::string_view name = m_previous;
         before = trimRight(before);
         if (startsLike(name, before) && name.size() > before.size()) {
             m_prefix = before;
@@ -310,8 +310,7 @@ private:
     bool m_damaged = false;
 
     // The last line that belonged to no report, in case it names the next one.
-    std::array<char, longestPipelineName> m_previous{};
-    std::size_t m_previousSize = 0;
+    std::string m_previous;
     bool m_previousIsRule = false;
     bool m_ruleAbove = false;
     // What a quotation or the program's own logger put before each line of the report.
