@@ -140,6 +140,7 @@ JsonDocument parseDocument(std::string text, const std::string& path) {
     std::istringstream input(std::move(text));
     const std::string_view whole = input.view();
 
+    const std::size_t lastPipeline = whole.rfind("\"billed_runs\"");
     JsonDocument document;
     for (std::size_t start = whole.find_first_of("{["); start != std::string_view::npos;) {
         input.seekg(static_cast<std::streamoff>(start));
@@ -152,7 +153,7 @@ JsonDocument parseDocument(std::string text, const std::string& path) {
             break;
         }
         // Prose or a code fence may follow the last document.
-        const bool another = whole.find("\"billed_runs\"", handler.offset()) != std::string_view::npos;
+        const bool another = lastPipeline != std::string_view::npos && lastPipeline >= handler.offset();
         start = another ? whole.find('{', handler.offset()) : std::string_view::npos;
     }
     return document;

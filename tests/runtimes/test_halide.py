@@ -25,14 +25,13 @@ elif sys.argv[1] == "root":
     blur_x.compute_root()
 
 if len(sys.argv) > 2:
-    blur_y.compile_to_static_library(sys.argv[2], [], "blur", hl.get_host_target().with_feature(hl.TargetFeature.Profile))
+    blur_y.compile_to_static_library(sys.argv[2], [], "blur", hl.Target("host-profile"))
 else:
     for frame in range(4):
         print("frame", frame, flush=True)
         blur_y.realize([1024, 1024])
 """
 
-# Calls the compiled pipeline with a buffer of its own, so that it needs none of Halide's headers but the generated one.
 DRIVER = """
 #include "blur.h"
 #include <vector>
@@ -60,7 +59,9 @@ ROW = re.compile(r"^ +(\S.*?): +([\d.]+)ms \( ?[\d.]+%\)(.*)$", re.MULTILINE)
 
 @pytest.fixture(scope="module")
 def halide(python_env):
-    return python_env("halide", ["halide==21.0.0", "numpy==2.4.6", "imageio==2.39.0", "pillow==13.0.0", "packaging==26.4"])
+    return python_env(
+        "halide", ["halide==21.0.0", "numpy==2.4.6", "imageio==2.39.0", "pillow==13.0.0", "packaging==26.4"]
+    )
 
 
 def run(command, log, **variables):
