@@ -23,7 +23,7 @@ struct AdviceKind {
 };
 
 constexpr auto kinds = std::to_array<AdviceKind>({
-    {"few-samples", "profiling samples taken", "", "", Stake::Pipeline, Concern::Data},
+    {fewSamplesCode, "profiling samples taken", "", "", Stake::Pipeline, Concern::Data},
     {"auto-names", "auto-generated names", "", "", Stake::None, Concern::Note},
     {"expensive-free", "spent freeing", "", "", Stake::Free},
     {"compute-further-inside", "further inside", " could be computed", ""},

@@ -8,6 +8,8 @@ namespace reckon::halide {
 // The code of a message that is of no known kind.
 inline constexpr std::string_view unknownAdviceCode = "halide-advice";
 
+inline constexpr std::string_view fewSamplesCode = "few-samples";
+
 struct ClassifiedAdvice {
     // Without scope and run. Its target is the name of a row of the report, which may be cut.
     Warning warning;

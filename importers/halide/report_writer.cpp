@@ -103,6 +103,7 @@ void ReportWriter::write(Report report, RunId replaced) {
         m_sink.editRun(id) = std::move(run);
     }
     remember(id);
+    m_samples[m_sink.catalog().runs[id].scope] += report.samples.value_or(0);
     noteDialect(report);
 
     std::vector<ClassifiedAdvice> advice = classifyAdvice(m_sink.catalog().names, report);
@@ -140,8 +141,18 @@ void ReportWriter::supplement(const Report& report, RunId twin) {
 }
 
 void ReportWriter::finish() {
-    for (Warning& warning : m_warnings)
+    constexpr std::int64_t enoughSamples = 100;
+    for (Warning& warning : m_warnings) {
+        // Halide judges each JIT call alone.
+        if (const std::int64_t samples = m_samples[warning.scope];
+            warning.code == fewSamplesCode && samples >= enoughSamples) {
+            warning.concern = Concern::Note;
+            warning.atStake.reset();
+            warning.message +=
+                fmt::format(" That is said of one report; all together have {}.", formatCount(samples, "sample"));
+        }
         m_sink.warn(std::move(warning));
+    }
     m_warnings.clear();
     m_warningIndex.clear();
 }

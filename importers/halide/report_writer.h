@@ -49,6 +49,7 @@ private:
     RunIndex m_textRuns;
     std::vector<NameId> m_categories;
     std::vector<bool> m_described;
+    std::map<ScopeId, std::int64_t> m_samples;
     std::vector<Warning> m_warnings;
     // An index into m_warnings, or noId for one that a JSON file gave.
     std::map<WarningKey, std::uint32_t> m_warningIndex;

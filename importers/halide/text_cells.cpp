@@ -183,7 +183,8 @@ std::optional<TableRow> parseTableRow(std::string_view text) {
         return std::nullopt;
     row.name = trim(text.substr(0, bar));
     // A copy's name may be cut just after one of its spaces.
-    row.fillsCell = bar == 0 || !isBlank(text[bar - 1]) || row.name.ends_with(" (copy") || row.name.ends_with(" (copy to");
+    row.fillsCell =
+        bar == 0 || !isBlank(text[bar - 1]) || row.name.ends_with(" (copy") || row.name.ends_with(" (copy to");
     text.remove_prefix(bar + tableBar.size());
     row.time = takeTime(text);
     if (!row.time && !takeToken(text, "(allocation)"))

@@ -210,6 +210,12 @@ private slots:
         QCOMPARE(warningsOf(sample("h22_jit.txt"), "few-samples").size(), 1U);
     }
 
+    void weighsFewSamplesOverAllReports() {
+        QCOMPARE(warningsOf(sample("h22_jit.txt"), "few-samples").at(0).concern, Concern::Data);
+        const auto many = loadText(replaced(textOf("h22_jit.txt"), "samples: 3 ", "samples: 99 "));
+        QCOMPARE(warningsOf(many, "few-samples").at(0).concern, Concern::Note);
+    }
+
     void completesACutNameFromItsWarning() {
         const auto profile =
             loadText(replaced(textOf("h22_tonemap.txt"), "8) weight", "8) denoise_horizontal_pass_wide"));
