@@ -119,6 +119,8 @@ struct PendingTrack {
     std::vector<HeldSpan> spans;
     std::vector<std::uint32_t> open;
     std::vector<std::string> arguments{1};
+    // How many the chunk before held. Growing to that size anew each time took a tenth of a recorder's time.
+    std::size_t expectedSpans = 0;
 
     void hold(const SpanRecord& span, bool isOpen) {
         if (isOpen)
@@ -163,6 +165,7 @@ struct CaptureWriter::State {
     void hold(TrackId track, const SpanRecord& span, bool open) {
         if (tracks[track].spans.empty())
             busyTracks.push_back(track);
+        tracks[track].spans.reserve(std::exchange(tracks[track].expectedSpans, 0));
         tracks[track].hold(span, open);
         chunk.nameNumber(span.name);
         argumentBytes += span.arguments.size();
@@ -171,6 +174,7 @@ struct CaptureWriter::State {
 
     void addSpans(TrackId track) {
         const PendingTrack held = std::exchange(tracks[track], {});
+        tracks[track].expectedSpans = held.spans.size() + held.spans.size() / 8;
         SpanEncoder encoder;
         for (const HeldSpan& span : held.spans) {
             SpanRecord record = held.recordOf(span);
