@@ -29,8 +29,11 @@ public:
             options.duration = parseScaled(m_duration, 9);
             if (options.duration.value_or(0) <= 0)
                 throw Failure("--duration needs a number of seconds above 0, not \"" + m_duration + "\"");
-        } else if (isTerminal(STDERR_FILENO)) {
-            options.onAttached = [](const std::string& what) { printError(what + "; press Ctrl+C to detach"); };
+        } else {
+            // Not progress: whoever is going to interrupt it needs to know when it has begun.
+            options.onAttached = [](const std::string& what) {
+                printError(what + (isTerminal(STDERR_FILENO) ? "; press Ctrl+C to detach" : ""));
+            };
         }
         const std::string program = inspectProcess(options.pid).orThrow().name;
         const RecordingSummary summary = attachToProcess(options, m_capture.resolve(program));

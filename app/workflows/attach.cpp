@@ -27,10 +27,8 @@ constexpr std::size_t maxLogs = 64;
 constexpr std::size_t earlierLogBytes = std::size_t{32} << 20;
 
 bool holdsTimings(const OpenLog& log) {
-    // A capture is some recorder's output, not a log.
-    if (log.path.ends_with(".rkn"))
-        return false;
-    Follower tail({{log.handle, log.path}}, {.captureSpans = 1, .logBytes = bytesSniffed});
+    Follower tail({{log.handle, log.path}}, {.logBytes = bytesSniffed});
+    // Stopped at once, it reads nothing of a capture, which is some recorder's output and no log.
     return tail.update([] { return false; }) && tail.build();
 }
 

@@ -2,7 +2,7 @@
 
 #include "collectors/recorder/collectors.h"
 #include "collectors/recorder/gates.h"
-#include "collectors/recorder/session.h"
+#include "collectors/recorder/shared_session.h"
 #include "collectors/recorder/stamp_clock.h"
 
 #include <dlfcn.h>
@@ -22,7 +22,7 @@ Diagnosis diagnoseCollector(const InstalledCollector& collector) {
 
 Diagnosis diagnoseSharedMemory() {
     try {
-        const Session session(defaultRingBytes, false);
+        const SharedSession session(defaultRingBytes, false);
         if (!Descriptor(wire::openSession(session.ticket())))
             throw systemFailure("/proc", "a program could not reach the recorder's memory");
         return {"record", true, "programs can share memory with the recorder"};

@@ -90,7 +90,15 @@ void Tail::read(ProfileBuilder& builder, TextReader& text, std::size_t logBytes)
     const std::size_t lineStart = start == 0 ? 0 : bytes.find('\n') + 1;
     const auto source = unpacked(openMemory(std::string_view(bytes).substr(lineStart)));
     const std::string_view first = source->read();
-    text.read(name, first, *source);
+    if (!isCapture(first)) {
+        text.read(name, first, *source);
+        return;
+    }
+    // A capture that someone compressed, which can be read only from its start.
+    CaptureReader reader(builder, name);
+    for (std::string_view piece = first; !piece.empty(); piece = source->read())
+        reader.feed(piece);
+    reader.finish();
 }
 
 } // namespace
@@ -156,7 +164,9 @@ Result<SharedProfile> Follower::build() const {
         if (profile.hasTimesOrCounts())
             return analyze(std::move(profile));
         const auto known = std::ranges::find(empty, true, &TextReader::EmptyFile::recognized);
-        return known != empty.end() ? known->error : Error{.cause = "no times or counts have arrived"};
+        if (empty.empty())
+            return Error{.cause = "no times or counts have arrived"};
+        return (known != empty.end() ? *known : empty.front()).error;
     } catch (const Failure& failure) {
         return failure.error();
     } catch (const std::bad_alloc&) {

@@ -30,6 +30,7 @@ wire::Gate* gate = nullptr;
 std::optional<wire::ProcessIdentity> self;
 std::uint64_t image = 0;
 bool exiting = false;
+std::atomic<int> registeringThread;
 std::array<NamedThread, 256> namedThreads;
 
 // The shared page stays mapped, but most children exec or leave at once, so none gets a file before it needs one.
@@ -103,9 +104,14 @@ void registerProcess() {
 wire::Ticket currentTicket() {
     if (readGate() == unregistered) [[unlikely]] {
         const KeepErrno keepErrno;
+        // Registering allocates, and the program's allocator may have spans of its own.
+        if (registeringThread == gettid())
+            return {};
         pthread_mutex_lock(&mutex);
+        registeringThread = gettid();
         if (__atomic_load_n(&reckon_gate, __ATOMIC_ACQUIRE) == &unregistered)
             registerProcess();
+        registeringThread = 0;
         pthread_mutex_unlock(&mutex);
     }
     return {readGate()};

@@ -141,7 +141,7 @@ void ThreadWriter::claimRing(int file) {
     wire::SessionTable& table = *m_link.table;
     const std::uint64_t owner = static_cast<std::uint64_t>(getpid()) << 32 | static_cast<std::uint32_t>(gettid());
     for (std::size_t index = 0; index < m_link.slotCount; ++index) {
-        wire::Slot& slot = table.slots[index];
+        wire::Slot& slot = table.ringSlots[index];
         std::uint64_t none = 0;
         if (slot.owner.load(std::memory_order_relaxed) != 0 || !slot.owner.compare_exchange_strong(none, owner))
             continue;

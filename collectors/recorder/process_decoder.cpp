@@ -50,6 +50,9 @@ NameId ProcessDecoder::readNameAndArguments(const WireRecord& record, ArgumentWr
 void ProcessDecoder::addThread(int tid, TrackId track, std::string_view name) {
     m_threads[tid] = track;
     const auto given = m_namesOfUnseenThreads.extract(tid);
+    // Threads that nobody named all carry the first 15 bytes of the program's name.
+    if (tid != m_pid && name == m_catalog.sink().catalog().processes[m_id].name.substr(0, 15))
+        name = {};
     m_catalog.sink().editTrack(track).name = threadLabel(given ? given.mapped() : name, tid);
     ++m_catalog.counts().threads;
 }
@@ -89,11 +92,28 @@ RunId ProcessDecoder::beginRun(const WireRecord& record) {
                                    .process = m_id,
                                    .label = fmt::format("{} {}", scope, m_runs.size() + 1),
                                    .start = record.time,
+                                   .complete = false,
                                    .membership = Membership::ByTime,
                                    .repetition = m_catalog.repetition()});
-    m_runs.emplace_hint(m_runs.end(), record.time, run);
+    const auto entry = m_runs.emplace_hint(m_runs.end(), record.time, run);
+    if (entry != m_runs.begin())
+        completeRun(std::prev(entry)->second);
+    if (std::next(entry) != m_runs.end())
+        completeRun(run);
     ++m_catalog.counts().of(record.details.collector).runs;
     return run;
+}
+
+void ProcessDecoder::endRun(RunId run, Nanos time) {
+    if (m_catalog.sink().catalog().runs[run].end)
+        return;
+    m_catalog.sink().editRun(run).end = time;
+    completeRun(run);
+}
+
+void ProcessDecoder::completeRun(RunId run) {
+    if (!m_catalog.sink().catalog().runs[run].complete && !m_runsWithLosses.contains(run))
+        m_catalog.sink().editRun(run).complete = true;
 }
 
 void ProcessDecoder::markRunsIncomplete(TimeRange lost) {
@@ -101,8 +121,8 @@ void ProcessDecoder::markRunsIncomplete(TimeRange lost) {
     if (run != m_runs.begin())
         --run;
     for (; run != m_runs.end() && run->first <= lost.end; ++run) {
-        const Run& known = m_catalog.sink().catalog().runs[run->second];
-        if (known.complete && known.end.value_or(maxTime) > lost.start)
+        if (m_catalog.sink().catalog().runs[run->second].end.value_or(maxTime) > lost.start
+            && m_runsWithLosses.insert(run->second).second)
             m_catalog.sink().editRun(run->second).complete = false;
     }
 }
@@ -293,12 +313,10 @@ void ProcessDecoder::finish(bool cutOff) {
     }
     if (m_runs.empty())
         return;
-    if (const RunId last = m_runs.rbegin()->second; !m_catalog.sink().catalog().runs[last].end) {
-        Run& run = m_catalog.sink().editRun(last);
-        run.end = m_latestTime;
-        // Nothing says how long it went on after its last record, so one without records has no length.
-        run.complete = run.complete && !cutOff && m_latestTime > *run.start;
-    }
+    const auto [start, last] = *m_runs.rbegin();
+    // Nothing says how long it went on after its last record, so one without records has no length.
+    if (!cutOff && m_latestTime > start)
+        endRun(last, m_latestTime + 1);
 }
 
 std::vector<std::string> ProcessDecoder::deviceNames() const {

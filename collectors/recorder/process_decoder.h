@@ -37,7 +37,9 @@ public:
     void nameThread(int tid, std::string_view name);
     void counter(const WireRecord& record);
 
+    // A run is incomplete until it ends, which is how a live view, or the capture of a killed recorder, finds it.
     RunId beginRun(const WireRecord& record);
+    void endRun(RunId run, Nanos time);
     // Runs in which records were lost have wrong totals.
     void markRunsIncomplete(TimeRange lost);
 
@@ -87,6 +89,7 @@ private:
         std::string arguments;
     };
 
+    void completeRun(RunId run);
     Range* findRange(std::uint64_t id);
     void completeRange(std::uint64_t id);
     void reportRange(const Range& range, Nanos end, std::uint8_t flags);
@@ -102,6 +105,7 @@ private:
     std::unordered_map<int, std::string> m_namesOfUnseenThreads;
     std::unordered_map<NameId, CounterId> m_counters;
     std::multimap<Nanos, RunId> m_runs;
+    std::set<RunId> m_runsWithLosses;
     std::map<std::uint64_t, Range> m_ranges;
     TrackId m_rangeTrack = noId;
     std::map<std::uint64_t, Device> m_devices;

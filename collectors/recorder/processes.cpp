@@ -187,4 +187,34 @@ std::string shellCommand(const std::vector<std::string>& words) {
     return line;
 }
 
+Result<std::vector<std::string>> splitCommand(std::string_view line) {
+    std::vector<std::string> words;
+    bool inWord = false;
+    char quote = 0;
+    for (std::size_t index = 0; index < line.size(); ++index) {
+        const char letter = line[index];
+        if (quote == 0 && (letter == ' ' || letter == '\t')) {
+            inWord = false;
+            continue;
+        }
+        if (quote == 0 && contains("|&;<>", {&letter, 1}))
+            return Error{.cause =
+                             fmt::format("No shell reads the command. For \"{}\", put it inside sh -c '...'.", letter)};
+        if (!std::exchange(inWord, true))
+            words.emplace_back();
+        const std::string_view next = line.substr(index + 1, 1);
+        if (letter == '\\' && !next.empty() && (quote == 0 || (quote == '"' && contains("\"\\$`", next))))
+            words.back() += line[++index];
+        else if (letter == quote)
+            quote = 0;
+        else if (quote == 0 && (letter == '\'' || letter == '"'))
+            quote = letter;
+        else
+            words.back() += letter;
+    }
+    if (quote != 0)
+        return Error{.cause = "The command has a quote that is never closed."};
+    return words;
+}
+
 } // namespace reckon

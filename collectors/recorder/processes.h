@@ -56,5 +56,7 @@ std::vector<OpenLog> openLogsOf(int pid);
 std::string runtimeNames(const std::vector<const Runtime*>& runtimes);
 // As a POSIX shell would need it typed.
 std::string shellCommand(const std::vector<std::string>& words);
+// The way back: quotes and backslashes work as in a shell, and nothing is expanded.
+Result<std::vector<std::string>> splitCommand(std::string_view line);
 
 } // namespace reckon

@@ -70,7 +70,7 @@ Nanos Recording::poll() {
 }
 
 std::size_t Recording::drainSlot(std::size_t slot, bool checkOwner) {
-    wire::Slot& shared = m_session.table().slots[slot];
+    wire::Slot& shared = m_session.table().ringSlots[slot];
     std::unique_ptr<ThreadDecoder>& thread = m_threads[slot];
     const std::uint64_t owner = shared.owner.load();
     if (owner == 0 && !thread)

@@ -47,7 +47,7 @@ private:
     void reportDrops();
     void reportSource(const RecordingEnd& end);
 
-    Session m_session;
+    SharedSession m_session;
     StampClock m_clock;
     SessionCatalog m_catalog;
     std::int64_t m_droppedSpansBefore;

@@ -16,7 +16,7 @@ bool RecordingCounts::any() const {
     return std::ranges::any_of(collectors, &CollectorCounts::any);
 }
 
-SessionCatalog::SessionCatalog(CaptureOutput& output, RecordingCounts& counts, const Session& session,
+SessionCatalog::SessionCatalog(CaptureOutput& output, RecordingCounts& counts, const SharedSession& session,
                                StampClock& clock, SourceId source, ScopeId scope, std::uint32_t repetition)
     : m_output(output)
     , m_counts(counts)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collectors/recorder/capture_output.h"
-#include "collectors/recorder/session.h"
+#include "collectors/recorder/shared_session.h"
 #include "collectors/recorder/stamp_clock.h"
 
 #include <set>
@@ -35,7 +35,7 @@ struct RecordingCounts {
 class SessionCatalog {
 public:
     // Adds to `counts`, which may hold earlier sessions' already.
-    SessionCatalog(CaptureOutput& output, RecordingCounts& counts, const Session& session, StampClock& clock,
+    SessionCatalog(CaptureOutput& output, RecordingCounts& counts, const SharedSession& session, StampClock& clock,
                    SourceId source, ScopeId scope, std::uint32_t repetition);
 
     CaptureOutput& output() const { return m_output; }
@@ -61,7 +61,7 @@ private:
 
     CaptureOutput& m_output;
     RecordingCounts& m_counts;
-    const Session& m_session;
+    const SharedSession& m_session;
     StampClock& m_clock;
     SourceId m_source;
     ScopeId m_scope;

@@ -136,8 +136,8 @@ bool ThreadDecoder::apply(const WireRecord& record) {
         m_run = m_process->beginRun(record);
         return true;
     case RecordType::RunEnd:
-        if (m_run != noId && !m_sink.catalog().runs[m_run].end)
-            m_sink.editRun(m_run).end = m_time;
+        if (m_run != noId)
+            m_process->endRun(m_run, m_time);
         return m_run != noId;
     case RecordType::Baseline:
         return baseline(record);

@@ -68,7 +68,7 @@ struct SessionTable {
     // Of threads that found no free slot.
     alignas(cacheLine) Drops ringless;
 
-    std::array<Slot, maxSlots> slots;
+    std::array<Slot, maxSlots> ringSlots;
     std::array<char, siteCells * siteCellBytes> sites;
 };
 

@@ -36,6 +36,7 @@ private slots:
         QCOMPARE(profile->runs.size(), 3U);
         for (RunId run = 0; run < 3; ++run) {
             QCOMPARE(profile->scopes[profile->runs[run].scope].name, "frame");
+            QVERIFY(profile->runs[run].complete);
             QCOMPARE(profile->summaries[run].accounts.at(0).baseline.value(), 1000 + run);
         }
         const SpanRef request = spansNamed(*profile, "request").at(0);
@@ -95,6 +96,12 @@ private slots:
         QCOMPARE(box.record({workloadPath("plain_c")}).status, 0);
         for (const char* name : {"constructor", "main", "atexit", "destructor"})
             QCOMPARE(box.spansStored(name), 1);
+    }
+
+    void worksInsideTheProgramsAllocator() {
+        const Sandbox box;
+        QCOMPARE(box.record({workloadPath("own_allocator")}).status, 0);
+        QVERIFY(box.spansStored("malloc") >= 1);
     }
 
     void worksFromALibraryLoadedLate() {

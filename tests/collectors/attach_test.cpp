@@ -137,11 +137,9 @@ private slots:
         program.readLine();
         VERIFY_CONTAINS(listed(program), " logs ");
         Child recorder(attaching(box, program));
-        const QDir descriptors(QString("/proc/%1/fd").arg(recorder.pid()));
-        waitUntil("the log is held", [&] {
-            return std::ranges::any_of(descriptors.entryInfoList(QDir::Files | QDir::System),
-                                       [](const QFileInfo& file) { return file.symLinkTarget().endsWith("run.log"); });
-        });
+        recorder.process().setReadChannel(QProcess::StandardError);
+        const std::string begun = recorder.readLine();
+        VERIFY_CONTAINS(begun, "following the files written by process");
         program.finish();
         const Outcome outcome = recorder.finish();
         VERIFY_STATUS(outcome, 0);

@@ -110,6 +110,29 @@ private slots:
         QVERIFY(warningsOf(profile, "missing-end").empty());
     }
 
+    void aRunIsIncompleteWhileItLastsOrIfItLostRecords() {
+        const Sandbox box;
+        Child recorder(box.recording(scenario("steered"), {"--ring-size", "64K"}));
+        recorder.readLine();
+        stop(recorder);
+        for (const char* step : {"run", "spans 10", "run", "spans 50000"})
+            recorder.ask(step);
+        recorder.signal(SIGCONT);
+        waitUntil("the ring is empty again", [&] { return box.spansStored("work") > 2000; });
+        for (const char* step : {"run", "nested 1"})
+            recorder.ask(step);
+        waitUntil("the last run is stored", [&] { return box.spansStored("outer") == 1; });
+        const auto completeness = [&] {
+            std::string text;
+            for (const SharedProfile profile = box.capture(); const Run& run : profile->runs)
+                text += run.complete ? "yes " : "no ";
+            return text;
+        };
+        QCOMPARE(completeness(), "yes no no ");
+        recorder.finish();
+        QCOMPARE(completeness(), "yes no yes ");
+    }
+
     // A limit on the size of files fails a write part of the way through, as a full disk does, and needs no root.
     void aFullDiskIsReportedWithExactCounts() {
         const Sandbox box;

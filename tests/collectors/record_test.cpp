@@ -1,5 +1,7 @@
 #include "tests/collectors/recorded.h"
 
+#include "collectors/recorder/processes.h"
+
 #include <QDir>
 
 #include <csignal>
@@ -124,6 +126,14 @@ private slots:
             QCOMPARE(outcome.out, "");
         }
         VERIFY_CONTAINS(runReckon({"record"}).err, "no COMMAND");
+    }
+
+    void quotesAndSplitsCommandsAsAShellDoes() {
+        const Words words{"./app", "two words", "it's", "", "$HOME", "a|b", "back\\slash"};
+        QCOMPARE(splitCommand(shellCommand(words)).orThrow(), words);
+        QCOMPARE(splitCommand(" a\\ b  \"c \\\"d\\\" \\e\"'f' ").orThrow(), (Words{"a b", "c \"d\" \\ef"}));
+        QVERIFY(!splitCommand("app 'open"));
+        QVERIFY(!splitCommand("app > log"));
     }
 
     void doctorSaysWhatWorksAndWhyNot() {

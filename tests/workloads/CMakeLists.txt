@@ -14,6 +14,7 @@ endfunction()
 reckon_workload(scenarios.cpp Reckon::client)
 reckon_workload(throughput.cpp Reckon::client)
 reckon_workload(plain_c.c Reckon::client)
+reckon_workload(own_allocator.c Reckon::client)
 
 add_library(late_plugin MODULE late_plugin.c)
 target_link_libraries(late_plugin PRIVATE Reckon::client)

@@ -174,7 +174,7 @@ void scribble(long seed) {
     spans(100);
 }
 
-// Takes "spans N", "nested N" (N inside one), "kernel", "fork", "state", and "sync", which waits for a recorder
+// Takes "spans N", "nested N" (N inside one), "run", "kernel", "fork", "state", and "sync", which waits for a recorder
 // and then for a whole lap of the busy thread.
 void steered(bool busy) {
     std::atomic<long> laps = 0;
@@ -196,6 +196,8 @@ void steered(bool busy) {
         } else if (line.starts_with("nested")) {
             RECKON_SCOPE("outer");
             spans(count);
+        } else if (line == "run") {
+            RECKON_RUN("step");
         } else if (line == "kernel") {
             const reckon_span kernel{.name = "kernel", .start = 100, .end = 200};
             reckon_clock_pair(chip, 200, reckon_now(), 0);

@@ -1,4 +1,4 @@
-#include "collectors/recorder/session.h"
+#include "collectors/recorder/shared_session.h"
 
 #include "collectors/wire/rendezvous.h"
 
@@ -25,19 +25,19 @@ std::size_t slotsAllowed(std::size_t ringBytes) {
 
 } // namespace
 
-void Session::Unmap::operator()(void* memory) const {
+void SharedSession::Unmap::operator()(void* memory) const {
     munmap(memory, bytes);
 }
 
 template <typename T>
-Session::Mapping<T> Session::map(std::size_t offset, std::size_t bytes) const {
+SharedSession::Mapping<T> SharedSession::map(std::size_t offset, std::size_t bytes) const {
     void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, m_file.get(), static_cast<off_t>(offset));
     if (memory == MAP_FAILED)
         throw systemFailure({}, "cannot map the memory shared with the program");
     return {static_cast<T*>(memory), Unmap{bytes}};
 }
 
-Session::Session(std::size_t ringBytes, bool usesCycleCounter)
+SharedSession::SharedSession(std::size_t ringBytes, bool usesCycleCounter)
     : m_file(memfd_create(wire::sessionFileName, MFD_CLOEXEC | MFD_ALLOW_SEALING))
     , m_ringBytes(std::bit_ceil(std::clamp(ringBytes, wire::minRingBytes, wire::maxRingBytes)))
     , m_rings(slotsAllowed(m_ringBytes)) {
@@ -60,25 +60,25 @@ Session::Session(std::size_t ringBytes, bool usesCycleCounter)
 }
 
 // A dormant thread keeps its mappings until it next records, and they would keep every page alive.
-Session::~Session() {
+SharedSession::~SharedSession() {
     fallocate(m_file.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
               static_cast<off_t>(wire::tableBytes + m_rings.size() * m_ringBytes));
 }
 
-wire::RingReader Session::reader(std::size_t slot) {
+wire::RingReader SharedSession::reader(std::size_t slot) {
     if (!m_rings[slot])
         m_rings[slot] = map<wire::Word>(wire::tableBytes + slot * m_ringBytes, m_ringBytes);
-    return {m_table->slots[slot].cursors, {m_rings[slot].get(), m_ringBytes / sizeof(wire::Word)}};
+    return {m_table->ringSlots[slot].cursors, {m_rings[slot].get(), m_ringBytes / sizeof(wire::Word)}};
 }
 
-void Session::recycle(std::size_t slot) {
-    wire::Slot& shared = m_table->slots[slot];
+void SharedSession::recycle(std::size_t slot) {
+    wire::Slot& shared = m_table->ringSlots[slot];
     for (auto* word : {&shared.cursors.written, &shared.cursors.read, &shared.closed, &shared.drops.spans,
                        &shared.drops.others, &shared.owner})
         word->store(0);
 }
 
-std::string Session::siteName(std::uint16_t cell) const {
+std::string SharedSession::siteName(std::uint16_t cell) const {
     const std::size_t offset = cell * wire::siteCellBytes;
     const char* name = m_table->sites.data() + offset;
     return {name, strnlen(name, std::min(wire::maxTextBytes, m_table->sites.size() - offset))};

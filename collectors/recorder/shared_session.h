@@ -11,11 +11,11 @@ namespace reckon {
 
 inline constexpr std::size_t defaultRingBytes = std::size_t{4} << 20;
 
-class Session {
+class SharedSession {
 public:
     // `ringBytes` is rounded up to a power of two. Throws Failure.
-    Session(std::size_t ringBytes, bool usesCycleCounter);
-    ~Session();
+    SharedSession(std::size_t ringBytes, bool usesCycleCounter);
+    ~SharedSession();
 
     wire::Ticket ticket() const { return m_ticket; }
     wire::SessionTable& table() const { return *m_table; }
