@@ -42,6 +42,7 @@ add_dependencies(test_collectors programs workloads)
 if(RECKON_BUILD_GUI)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg)
     reckon_tests(gui reckon_gui Qt6::Svg)
+    add_dependencies(test_gui programs workloads)
 endif()
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)

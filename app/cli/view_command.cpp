@@ -13,15 +13,19 @@ public:
         return {"view", "Open inputs in the desktop app (the default command)",
                 "reckon view profile.json\n"
                 "reckon host.log device-logs/\n"
+                "reckon view --follow run.log\n"
                 "reckon view --demo"};
     }
 
     void declare(OptionList& options) override {
         options.list("INPUT", m_inputs, "INPUT", "Captures, logs, JSON files or directories; - is standard input");
+        options.flag("--follow", m_follow, "Keep reading the inputs as they grow; a pipe is always followed");
         options.flag("--demo", m_demo, "Open the bundled demo");
     }
 
     int run() override {
+        if (m_follow && m_inputs.empty())
+            throw Failure("--follow needs an INPUT");
         for (const std::string& input : m_inputs) {
             std::error_code error;
             if (input != "-" && !std::filesystem::exists(std::filesystem::status(input, error)))
@@ -32,6 +36,7 @@ public:
 
 private:
     std::vector<std::string> m_inputs;
+    bool m_follow = false;
     bool m_demo = false;
 };
 

@@ -1,3 +1,4 @@
+#include "app/gui/live/live_actions.h"
 #include "app/gui/window/appearance.h"
 #include "app/gui/window/main_window.h"
 #include "core/report/escape.h"
@@ -14,12 +15,13 @@ using namespace reckon;
 
 constexpr int badUsage = 2;
 
-constexpr const char* usage = R"(Usage: reckon-gui [INPUT...] [--demo]
+constexpr const char* usage = R"(Usage: reckon-gui [INPUT...] [--follow] [--demo]
 
 Opens profiler output in the desktop app. An INPUT is a capture, a log or a JSON file, plain, gzip or zstd;
 a directory of them; or - for standard input. Several INPUTs make one profile.
 
 Options:
+  --follow     Keep reading the INPUTs as they grow
   --demo       Open the bundled demo
   -h, --help   Print this help
   --version    Print the version
@@ -35,6 +37,7 @@ constexpr const char* withoutDisplay = "Use 'reckon report INPUT' in a terminal,
 struct Arguments {
     std::vector<Input> inputs;
     bool demo = false;
+    bool follow = false;
     // Set where there is nothing more to do.
     std::optional<int> exitStatus;
 };
@@ -47,6 +50,8 @@ Arguments parseArguments(const std::vector<std::string>& words) {
             arguments.inputs.push_back({word});
         } else if (word == "--") {
             optionsEnded = true;
+        } else if (word == "--follow") {
+            arguments.follow = true;
         } else if (word == "--demo") {
             arguments.demo = true;
         } else if (word == "-h" || word == "--help" || word == "--version") {
@@ -95,10 +100,11 @@ int main(int argc, char** argv) {
         Appearance appearance;
         appearance.followDesktop(QDBusConnection::sessionBus());
         MainWindow window(appearance);
+        addLiveActions(window);
         if (arguments.demo)
             window.openDemo();
         if (!arguments.inputs.empty())
-            window.open(std::move(arguments.inputs));
+            openArguments(window, std::move(arguments.inputs), arguments.follow);
         window.show();
         QApplication::exec();
     }

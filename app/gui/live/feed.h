@@ -1,0 +1,89 @@
+// What keeps a live page's files growing: a recorder that the app started, or a stream that it copies to disk.
+#pragma once
+
+#include "app/workflows/follow.h"
+
+#include <QObject>
+#include <QProcess>
+#include <QStringDecoder>
+
+#include <thread>
+
+namespace reckon {
+
+class Feed : public QObject {
+    Q_OBJECT
+
+public:
+    // What to follow for now. It is asked again once the feed has finished.
+    virtual std::vector<FollowedFile> files() const = 0;
+    // Where the data is stored, as far as that is known yet.
+    virtual QString storedPath() const = 0;
+    virtual bool running() const = 0;
+    // Asks it to finish. Asked again, it insists.
+    virtual void stop() = 0;
+
+signals:
+    void printed(const QString& text);
+    void finished();
+};
+
+// A new file name in the user's folder of captures, which this creates.
+QString newCapturePath(const std::string& program);
+
+struct RecorderLaunch {
+    // Of `reckon`, without -o: the subcommand first.
+    QStringList arguments;
+    // Names the capture.
+    std::string program;
+    QString directory;
+    // NAME=VALUE, on top of the app's own.
+    QStringList environment;
+    // Followed in place of the capture, which an attach to logs writes only at its end.
+    std::vector<std::string> logs;
+};
+
+// Runs `reckon record` or `reckon attach`. As a process of its own, the recorder keeps up whatever the app is doing.
+class RecorderFeed final : public Feed {
+    Q_OBJECT
+
+public:
+    explicit RecorderFeed(const RecorderLaunch& launch);
+    ~RecorderFeed() override;
+
+    std::vector<FollowedFile> files() const override;
+    QString storedPath() const override { return m_capture; }
+    bool running() const override { return m_process.state() != QProcess::NotRunning; }
+    void stop() override;
+
+private:
+    QString m_capture;
+    std::vector<std::string> m_logs;
+    QProcess m_process;
+    QStringDecoder m_decoder{QStringDecoder::Utf8};
+    bool m_askedToStop = false;
+};
+
+// Copies a pipe to a file on a thread of its own, so that its writer never waits for the views.
+class StreamFeed final : public Feed {
+    Q_OBJECT
+
+public:
+    // Takes the descriptor over.
+    explicit StreamFeed(int descriptor);
+    ~StreamFeed() override;
+
+    std::vector<FollowedFile> files() const override;
+    QString storedPath() const override;
+    bool running() const override { return m_running; }
+    void stop() override { m_copier.request_stop(); }
+
+private:
+    // The first bytes decide which of the two is written.
+    QString m_capture;
+    QString m_log;
+    bool m_running = true;
+    std::jthread m_copier;
+};
+
+} // namespace reckon

@@ -1,0 +1,103 @@
+#include "app/gui/live/live_actions.h"
+
+#include "app/gui/live/attach_dialog.h"
+#include "app/gui/live/live_page.h"
+#include "app/gui/live/record_dialog.h"
+#include "app/gui/theme/text.h"
+#include "app/gui/window/files.h"
+#include "app/gui/window/main_window.h"
+
+#include <QAction>
+#include <QFileInfo>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace reckon {
+namespace {
+
+void show(MainWindow& window, LivePage* page) {
+    QObject::connect(page, &LivePage::wholeRequested, &window, [&window](const QStringList& paths) {
+        std::vector<Input> inputs;
+        for (const QString& path : paths)
+            inputs.push_back({QFile::encodeName(path).toStdString()});
+        window.open(std::move(inputs));
+    });
+    window.addPage(page);
+}
+
+void startRecorder(MainWindow& window, const RecorderLaunch& launch) {
+    const QString title = QFileInfo(displayText(launch.program)).fileName();
+    show(window, new LivePage(title, std::make_unique<RecorderFeed>(launch)));
+}
+
+RecordDialog* askWhatToRecord(MainWindow& window) {
+    auto* dialog = new RecordDialog(&window);
+    QObject::connect(dialog, &RecordDialog::chosen, &window,
+                     [&window](const RecorderLaunch& launch) { startRecorder(window, launch); });
+    dialog->open();
+    return dialog;
+}
+
+void askWhatToAttachTo(MainWindow& window) {
+    auto* dialog = new AttachDialog(&window);
+    QObject::connect(dialog, &AttachDialog::chosen, &window,
+                     [&window](const RecorderLaunch& launch) { startRecorder(window, launch); });
+    QObject::connect(dialog, &AttachDialog::restartChosen, &window,
+                     [&window](const ProcessInfo& process) { askWhatToRecord(window)->prepareRestart(process); });
+    dialog->open();
+}
+
+// The copy is the only one left, so that closing it is seen at the pipe's other end.
+int takeStandardInput() {
+    const int copy = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    dup2(nothing, STDIN_FILENO);
+    close(nothing);
+    return copy;
+}
+
+} // namespace
+
+void addLiveActions(MainWindow& window) {
+    const auto add = [&window](const QString& text, const QString& tip, const char* keys, auto act) {
+        auto* action = new QAction(text, &window);
+        action->setStatusTip(tip);
+        action->setShortcut(QKeySequence(keys));
+        QObject::connect(action, &QAction::triggered, &window, [&window, act] { act(window); });
+        window.addStartAction(action);
+    };
+    add(QObject::tr("Recor&d…"), QObject::tr("Start a program and watch it as it runs."), "Ctrl+Shift+R",
+        askWhatToRecord);
+    add(QObject::tr("A&ttach…"), QObject::tr("Record a process that is running already."), "Ctrl+Shift+T",
+        askWhatToAttachTo);
+}
+
+void followFiles(MainWindow& window, const std::vector<Input>& inputs) {
+    std::vector<FollowedFile> files;
+    QStringList paths;
+    for (const Input& input : inputs) {
+        files.push_back({input.path});
+        paths << QFile::decodeName(input.path.c_str());
+    }
+    show(window, new LivePage(titleOfPaths(paths), std::move(files)));
+}
+
+void followStream(MainWindow& window, int descriptor) {
+    show(window, new LivePage(QObject::tr("Standard input"), std::make_unique<StreamFeed>(descriptor)));
+}
+
+void openArguments(MainWindow& window, std::vector<Input> inputs, bool follow) {
+    const auto standardInputs = std::ranges::count(inputs, "-", &Input::path);
+    struct stat status{};
+    const bool stream = standardInputs > 0 && fstat(STDIN_FILENO, &status) == 0 && !S_ISREG(status.st_mode);
+    if (stream && inputs.size() == 1)
+        followStream(window, takeStandardInput());
+    else if (follow && standardInputs == 0)
+        followFiles(window, inputs);
+    else
+        window.open(std::move(inputs));
+}
+
+} // namespace reckon

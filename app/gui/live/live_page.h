@@ -1,0 +1,81 @@
+// A profile whose files are still growing. Every view is rebuilt from a bounded window as data arrives.
+#pragma once
+
+#include "app/gui/live/feed.h"
+#include "app/gui/profile/profile_page.h"
+
+#include <QTimer>
+
+class QCheckBox;
+class QPlainTextEdit;
+class QPushButton;
+
+namespace reckon {
+
+class LivePage : public ProfilePage {
+    Q_OBJECT
+
+public:
+    // Follows files that something else writes.
+    LivePage(const QString& title, std::vector<FollowedFile> files, FollowOptions options = {});
+    LivePage(const QString& title, std::unique_ptr<Feed> feed, FollowOptions options = {});
+    ~LivePage() override;
+
+    // Nothing more will arrive, and what did has been handed to the views.
+    bool hasSettled() const { return m_settled; }
+    // The files that hold all of the data.
+    QStringList storedPaths() const;
+    QString description() const override { return storedPaths().join('\n'); }
+
+signals:
+    // The window leaves something out, and the user wants all of it.
+    void wholeRequested(const QStringList& paths);
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+
+private:
+    struct Update;
+
+    void buildBanner();
+    void follow(std::vector<FollowedFile> files);
+    void refresh();
+    void accept(const Update& update);
+    void settle();
+    void stop();
+    void showOutput(const QString& text);
+    void showStatus();
+    QString stateText() const;
+    void showNewest();
+    void noteVisibleRange();
+
+    FollowOptions m_options;
+    std::unique_ptr<Feed> m_feed;
+    std::vector<FollowedFile> m_files;
+    // Only one job at a time uses it.
+    std::shared_ptr<Follower> m_follower;
+    QTimer m_timer;
+    Job m_reading;
+
+    bool m_stopping = false;
+    bool m_settled = false;
+    bool m_hasData = false;
+    QString m_window;
+    // Why the latest attempt gave no profile.
+    QString m_problem;
+
+    // Set while the timeline is zoomed in.
+    std::optional<Nanos> m_zoomWidth;
+    // The timeline may still show the profile before the newest, whose end then counts as the newest time too.
+    std::array<Nanos, 2> m_recentEnds{-maxTime, -maxTime};
+
+    QLabel* m_status;
+    QCheckBox* m_follow;
+    QPushButton* m_pause;
+    QPushButton* m_stop;
+    QPushButton* m_whole;
+    QPushButton* m_showOutput;
+    QPlainTextEdit* m_output;
+};
+
+} // namespace reckon
