@@ -12,6 +12,7 @@ namespace reckon {
 namespace {
 
 constexpr std::size_t mostNamesListed = 12;
+constexpr std::size_t mostCountersListed = 5;
 
 Cell changeCell(std::optional<double> change) {
     if (!change)
@@ -81,6 +82,33 @@ Both<Cell> metricCells(const MetricChange& change) {
     return cells;
 }
 
+struct MovedMetric {
+    std::string name;
+    std::string scope;
+    const MetricChange* change = nullptr;
+};
+
+// The main ones first and among them the counted, each in the order of the names' changes.
+std::vector<MovedMetric> movedMetrics(const Comparison& comparison) {
+    std::vector<MovedMetric> entries;
+    const auto add = [&](const std::string& name, const ScopeChange& scope, const auto& subject) {
+        for (const MetricChange& change : subject.metrics) {
+            // Times and subtree sums restate other figures, and a rate is as noisy as the time under it.
+            const bool restates = change.metric.unit == "ns" || (change.metric.cumulative && !change.metric.primary);
+            if (change.moved() && !restates && (change.exact() || subject.estimate.verdict != Verdict::Same))
+                entries.push_back({name, comparison.scopes.size() > 1 ? scope.name : "", &change});
+        }
+    };
+    for (const ScopeChange& scope : comparison.scopes)
+        add("(whole run)", scope, scope);
+    for (const Change& change : comparison.changes)
+        add(change.label, comparison.scopes[change.scope], change);
+    std::ranges::stable_sort(entries, std::greater{}, [](const MovedMetric& entry) {
+        return std::pair(entry.change->metric.primary, entry.change->exact());
+    });
+    return entries;
+}
+
 template <typename T>
 std::span<const T> firstOf(const std::vector<T>& entries, std::size_t limit, Grid& grid) {
     const std::size_t shown = std::min(entries.size(), limit);
@@ -135,25 +163,7 @@ Grid changeGrid(const Comparison& comparison, std::size_t limit) {
 }
 
 Grid metricGrid(const Comparison& comparison, std::size_t limit) {
-    struct Entry {
-        const std::string* name = nullptr;
-        const std::string* scope = nullptr;
-        const MetricChange* metric = nullptr;
-    };
-    std::vector<Entry> entries;
-    const auto add = [&](const std::string& name, const ScopeChange& scope, const std::vector<MetricChange>& metrics) {
-        for (const MetricChange& metric : metrics) {
-            if (metric.moved())
-                entries.push_back({&name, &scope.name, &metric});
-        }
-    };
-    const std::string whole = "(whole run)";
-    for (const ScopeChange& scope : comparison.scopes)
-        add(whole, scope, scope.metrics);
-    for (const Change& change : comparison.changes)
-        add(change.label, comparison.scopes[change.scope], change.metrics);
-    std::ranges::stable_partition(entries, [](const Entry& entry) { return entry.metric->metric.primary; });
-
+    const std::vector<MovedMetric> entries = movedMetrics(comparison);
     Grid grid{.columns = {nameColumn("Name"),
                           nameColumn("Scope"),
                           nameColumn("Metric"),
@@ -164,8 +174,8 @@ Grid metricGrid(const Comparison& comparison, std::size_t limit) {
     for (const auto& [name, scope, change] : firstOf(entries, limit, grid)) {
         Both<Cell> values = metricCells(*change);
         const bool bounded = change->upperBound.base || change->upperBound.next;
-        grid.rows.push_back({nameCell(*name, *name),
-                             {comparison.scopes.size() > 1 ? *scope : ""},
+        grid.rows.push_back({nameCell(name, name),
+                             {scope},
                              {.text = change->metric.label, .detail = change->metric.description},
                              std::move(values.base),
                              std::move(values.next),
@@ -250,10 +260,26 @@ std::string accountTitle(const Comparison& comparison, const AccountChange& acco
 }
 
 std::string describeSide(const Comparison& comparison, Side side) {
-    const auto present = [side](const ScopeChange& scope) { return scope.sides[side].present(); };
-    const auto scopes = std::ranges::count_if(comparison.scopes, present);
-    return scopes == 1 ? describeRuns(std::ranges::find_if(comparison.scopes, present)->sides[side])
-                       : formatCount(scopes, "scope");
+    std::vector<const ScopeSide*> scopes;
+    std::int64_t runs = 0;
+    for (const ScopeChange& scope : comparison.scopes) {
+        if (scope.sides[side].present())
+            runs = saturatingAdd(runs, scopes.emplace_back(&scope.sides[side])->iterations);
+    }
+    if (scopes.size() == 1)
+        return describeRuns(*scopes.front());
+    return fmt::format("{} in {}", formatCount(runs, "run"), formatCount(std::ssize(scopes), "scope"));
+}
+
+std::string counterSummary(const Comparison& comparison) {
+    std::vector<std::string> phrases;
+    for (const auto& [name, scope, change] : movedMetrics(comparison)) {
+        if (!change->exact())
+            continue;
+        const Both<Cell> values = metricCells(*change);
+        phrases.push_back(fmt::format("{} of {} {} to {}", change->metric.label, shortened(name, 40), values.base.text, values.next.text));
+    }
+    return phrases.empty() ? "" : fmt::format("Exact counters: {}.", joinNames(phrases, mostCountersListed));
 }
 
 std::string namesWith(const Comparison& comparison, Verdict verdict) {

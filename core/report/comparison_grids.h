@@ -19,8 +19,10 @@ Grid overlapOpGrid(const OverlapStudy& study, std::size_t limit);
 Grid overlapControlGrid(const OverlapStudy& study, std::size_t limit);
 
 std::string accountTitle(const Comparison& comparison, const AccountChange& account);
-// The runs of a side, or only the number of its scopes if it has several.
+// How many repetitions, runs and samples a side has.
 std::string describeSide(const Comparison& comparison, Side side);
+// The main counted metrics that moved, which hold even where times have no verdict; empty if there are none.
+std::string counterSummary(const Comparison& comparison);
 // "Added: a and b." or "Removed: c."; empty if there are none.
 std::string namesWith(const Comparison& comparison, Verdict verdict);
 // "new side, blur, blur_x": whichever apply.

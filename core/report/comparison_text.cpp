@@ -51,13 +51,15 @@ void writeWarnings(Writer& writer, std::string title, const std::vector<Comparis
 
 void writeSummary(Writer& writer, const Comparison& comparison, const std::optional<Gate>& gate) {
     writer.add(Kind::Heading, comparison.headline);
-    writer.item(fmt::format("Base: {} ({})", comparison.sides.base.label, describeSide(comparison, Side::Base)));
-    writer.item(fmt::format("New: {} ({})", comparison.sides.next.label, describeSide(comparison, Side::New)));
+    writer.item(fmt::format("Base: {}: {}", comparison.sides.base.label, describeSide(comparison, Side::Base)));
+    writer.item(fmt::format("New: {}: {}", comparison.sides.next.label, describeSide(comparison, Side::New)));
     const Estimate& overall = comparison.overall;
     writer.item(fmt::format("Verdict: {}{}{}", verdictName(overall.verdict),
                             overall.ratio ? fmt::format(", ratio {:.3f}", *overall.ratio) : "",
                             overall.ratioLow ? " (" + formatInterval(overall) + ")" : ""));
     writer.item("Basis: " + comparison.basis);
+    if (std::string counters = counterSummary(comparison); !counters.empty())
+        writer.item(std::move(counters));
     if (gate)
         writer.item(fmt::format("Gate: {}. {}", gateOutcome(*gate), gate->reason));
 }

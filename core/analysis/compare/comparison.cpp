@@ -48,6 +48,13 @@ bool countMoved(const Change& change) {
     return base && next && std::abs(*next - *base) > 0.005 * std::max(*base, *next);
 }
 
+// Some dialects list an entry that holds nothing and others leave it out, which is no change.
+bool isHollow(const Change& change) {
+    const Side side = change.rows.next.empty() ? Side::Base : Side::New;
+    return change.rows[otherSide(side)].empty() && change.estimate.time(side) == 0 && !(change.count[side] > 0)
+        && std::ranges::none_of(change.metrics, [side](const MetricChange& metric) { return metric.value[side] > 0; });
+}
+
 Cause causeOf(const Change& change) {
     if (!(change.count.base > 0) || !(change.count.next > 0))
         return Cause::None;
@@ -223,7 +230,8 @@ private:
                 continue;
             measure(change, {&base, &next});
             change.metrics = metricChanges(m_result, change, iterations);
-            m_result.changes.push_back(std::move(change));
+            if (!isHollow(change))
+                m_result.changes.push_back(std::move(change));
         }
     }
 

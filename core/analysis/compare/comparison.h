@@ -30,8 +30,8 @@ struct MetricChange {
     Both<bool> upperBound;
 
     std::optional<double> ratio() const;
-    // Counted, so that any difference is real, as opposed to a rate or an average.
-    bool exact() const { return metric.rule != MetricRule::Ratio; }
+    // Counted, so that any difference is real. Rates, averages and plain sums, such as of samples, have noise.
+    bool exact() const { return metric.rule != MetricRule::Ratio && metric.rule != MetricRule::Sum; }
     // Known on both sides and different: at all if exact, or else by more than 2%.
     bool moved() const;
 };

@@ -31,6 +31,8 @@ void addSummary(Page& page, const Comparison& comparison, const std::optional<Ga
          overall.ratioLow ? formatInterval(overall) : "no interval", style},
     });
     page.paragraph(fmt::format("Basis: {}.", comparison.basis));
+    if (const std::string counters = counterSummary(comparison); !counters.empty())
+        page.paragraph(counters, "plain");
     if (gate)
         page.paragraph(fmt::format("Gate {}. {}", gateOutcome(*gate), gate->reason),
                        gate->failed == false ? "strong" : "strong slower");
