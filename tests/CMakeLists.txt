@@ -39,6 +39,9 @@ reckon_tests(collectors)
 reckon_expose_headers(test_collectors PRIVATE "${PROJECT_SOURCE_DIR}/collectors/client")
 add_dependencies(test_collectors programs workloads)
 
+add_test(NAME browser/pages COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/browser/run.sh" $<TARGET_FILE:reckon>)
+set_tests_properties(browser/pages PROPERTIES TIMEOUT 600)
+
 if(RECKON_BUILD_GUI)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg)
     reckon_tests(gui reckon_gui Qt6::Svg)

@@ -41,7 +41,7 @@ void addEstimate(std::vector<Cell>& row, const Estimate& estimate) {
                            durationCell(estimate.time(Side::New)),
                            changeCell(estimate.change()),
                            ratioCell(estimate.ratio),
-                           {formatInterval(estimate), estimate.ratioLow},
+                           {formatInterval(estimate), estimate.ratioLow, "range"},
                            {.text = std::string(verdict), .style = shown ? verdict : "dim"}});
 }
 
@@ -151,7 +151,7 @@ Grid changeGrid(const Comparison& comparison, std::size_t limit) {
         const auto fromTo = [&](const Cell& base, const Cell& next) {
             if (!base.number || !next.number || base.text == next.text)
                 return next.number ? next : base;
-            return Cell{base.text + " to " + next.text, next.number};
+            return Cell{base.text + " to " + next.text, next.number, "range"};
         };
         row.push_back(fromTo(callsCell(change.count.base), callsCell(change.count.next)));
         row.push_back(

@@ -55,7 +55,7 @@ void writeSummary(Writer& writer, const Comparison& comparison, const std::optio
     writer.item(fmt::format("New: {}: {}", comparison.sides.next.label, describeSide(comparison, Side::New)));
     const Estimate& overall = comparison.overall;
     writer.item(fmt::format("Verdict: {}{}{}", verdictName(overall.verdict),
-                            overall.ratio ? fmt::format(", ratio {:.3f}", *overall.ratio) : "",
+                            overall.ratio && comparison.overlap.empty() ? fmt::format(", ratio {:.3f}", *overall.ratio) : "",
                             overall.ratioLow ? " (" + formatInterval(overall) + ")" : ""));
     writer.item("Basis: " + comparison.basis);
     if (std::string counters = counterSummary(comparison); !counters.empty())

@@ -18,7 +18,7 @@ namespace reckon {
 namespace {
 
 // The chance of a false verdict between equal sides, shared among the names and among the totals.
-constexpr double riskForNames = 0.025;
+constexpr double riskForNames = 0.015;
 constexpr double riskForTotals = 0.01;
 
 void describeSide(const ComparisonSide& side, ScopeSide& scope) {

@@ -8,7 +8,7 @@ namespace reckon {
 namespace {
 
 constexpr double outlierMads = 5;
-// However quiet the rest, a value within 10% of the median stays: the MAD of a few values can be near zero by chance.
+// However quiet the rest, a value within 10% of the median stays.
 constexpr double smallestOutlier = 1.1;
 // Fewer runs than this cannot show whether neighbours drift together.
 constexpr std::size_t fewestForDrift = 20;
@@ -41,7 +41,9 @@ void findOutliers(const Both<Series>& series, Both<Level>& levels) {
     }
     if (distances.empty())
         return;
-    const double reach = std::max(outlierMads * scaledMad(distances, 0), std::log(smallestOutlier));
+    // The MAD of a few values is often far too small, and cutting sound values away would fake precision.
+    const double doubt = 1 + std::pow(8 / static_cast<double>(distances.size()), 2);
+    const double reach = std::max(outlierMads * doubt * scaledMad(distances, 0), std::log(smallestOutlier));
     for (const Side side : bothSides) {
         if (!medians[side])
             continue;
@@ -97,6 +99,14 @@ Scatter scatterOfLogs(std::span<const Observation> values) {
     return {squares / static_cast<double>(values.size() - 1), squares > 0 ? products / squares : 0};
 }
 
+// Runs that follow their neighbours say less than their number suggests. A correlation estimated from `count` of
+// them comes out low, so it is raised by its bias and by half its standard error.
+double independentShare(double correlation, double count) {
+    const double error = std::sqrt(std::max(1 - correlation * correlation, 0.0) / count);
+    const double raised = std::clamp(correlation + (1 + 3 * correlation) / count + error / 2, 0.0, 1.0);
+    return (1 - raised) / (1 + raised);
+}
+
 void findError(const Series& series, std::span<const Observation> kept, Level& level) {
     const double mean = *level.mean;
     const auto absent = static_cast<double>(series.absentUnits);
@@ -116,8 +126,8 @@ void findError(const Series& series, std::span<const Observation> kept, Level& l
     if (hasLogs(series)) {
         const Scatter logs = scatterOfLogs(kept);
         variance = std::max(variance, logs.variance * mean * mean);
-        if (series.consecutive && kept.size() >= fewestForDrift && logs.correlation > 0)
-            independent *= (1 - logs.correlation) / (1 + logs.correlation);
+        if (series.consecutive && kept.size() >= fewestForDrift)
+            independent *= independentShare(logs.correlation, count);
     }
     independent = std::max(independent, 2.0);
     level.standardError = std::sqrt(variance / independent);

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace reckon::html {
 namespace {
@@ -19,17 +20,24 @@ constexpr std::size_t mostSections = 8;
 constexpr std::size_t mostScopePlots = 3;
 constexpr std::size_t mostNamePlots = 6;
 
-void addSummary(Page& page, const Comparison& comparison, const std::optional<Gate>& gate) {
+std::vector<Card> cardsOf(const Comparison& comparison) {
     const Estimate& overall = comparison.overall;
+    std::vector<Card> cards{{"Base, per run", formatDuration(overall.time(Side::Base)), describeSide(comparison, Side::Base)},
+                            {"New, per run", formatDuration(overall.time(Side::New)), describeSide(comparison, Side::New)}};
+    // Between modes the plain difference would pass for the gain from overlap, which it is not.
+    for (const OverlapStudy& study : std::span(comparison.overlap).first(std::min(comparison.overlap.size(), mostScopePlots)))
+        cards.push_back({"Gain from overlap", study.gain ? formatDuration(study.gain) : "unknown", comparison.scopes[study.scope].name});
+    if (!comparison.overlap.empty())
+        return cards;
     const bool judged = overall.verdict == Verdict::Slower || overall.verdict == Verdict::Faster;
     const std::string_view style = judged ? verdictName(overall.verdict) : "";
-    page.cards({
-        {"Base, per run", formatDuration(overall.time(Side::Base)), describeSide(comparison, Side::Base)},
-        {"New, per run", formatDuration(overall.time(Side::New)), describeSide(comparison, Side::New)},
-        {"Change", formatRatio(overall.ratio), overall.change() ? formatDurationChange(*overall.change()) : "", style},
-        {"Verdict", std::string(verdictName(overall.verdict)),
-         overall.ratioLow ? formatInterval(overall) : "no interval", style},
-    });
+    cards.push_back({"Change", formatRatio(overall.ratio), overall.change() ? formatDurationChange(*overall.change()) : "", style});
+    cards.push_back({"Verdict", std::string(verdictName(overall.verdict)), overall.ratioLow ? formatInterval(overall) : "no interval", style});
+    return cards;
+}
+
+void addSummary(Page& page, const Comparison& comparison, const std::optional<Gate>& gate) {
+    page.cards(cardsOf(comparison));
     page.paragraph(fmt::format("Basis: {}.", comparison.basis));
     if (const std::string counters = counterSummary(comparison); !counters.empty())
         page.paragraph(counters, "plain");
@@ -59,14 +67,14 @@ void addChanges(Page& page, const Comparison& comparison) {
     std::vector<Bar> bars;
     for (const Change& change : comparison.changes) {
         const double time = change.estimate.change().value_or(0);
-        if (time == 0 || bars.size() == mostBars)
+        if (bars.size() == mostBars || std::abs(time) <= (bars.empty() ? 0 : std::abs(bars.front().value) / 200))
             break;
         const std::string_view direction = time > 0 ? "slower" : "faster";
         bars.push_back({labelWithScope(comparison, change), time, formatDurationChange(time),
                         change.estimate.verdict == Verdict::Same ? "rest" : direction});
     }
     page.figure(barChart(bars));
-    page.table(changeGrid(comparison, mostRows), 1'200'000);
+    page.mainTable(changeGrid(comparison, mostRows));
     if (!comparison.options.filter.empty())
         page.paragraph(fmt::format("Only names that match {} are listed.", comparison.options.filter));
     for (const Verdict verdict : {Verdict::Added, Verdict::Removed}) {

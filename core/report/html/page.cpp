@@ -18,7 +18,8 @@ constexpr std::size_t longestText = 1500;
 // The rest of 5 MB is for the style, the script, and the headings and notes that follow a full page.
 constexpr std::size_t mostBodyBytes = 4'200'000;
 constexpr std::size_t mostNoticeBytes = 100'000;
-constexpr std::size_t fewestRowsToSearch = 4;
+constexpr std::size_t fewestRowsToSearch = 12;
+constexpr std::size_t mostMainTableBytes = 1'600'000;
 
 void appendCell(std::string& out, const TextColumn& column, const Cell& cell) {
     out += "<td";
@@ -38,7 +39,7 @@ std::string noticeOf(const Notice& notice) {
     if (!notice.place.empty())
         footer += " · " + notice.place;
     if (warning.atStake)
-        footer += " · " + formatDuration(warning.atStake) + " at stake";
+        footer += " · " + formatDuration(warning.atStake) + " at stake in all";
     return fmt::format("<li class=\"{}\">{}<small>{}</small></li>\n",
                        notice.fixed ? "fixed" : styles[static_cast<std::size_t>(warning.concern)],
                        text(warning.message), text(footer));
@@ -94,11 +95,19 @@ void Page::notices(const std::vector<Notice>& notices) {
 }
 
 void Page::table(const Grid& grid, std::size_t mostBytes) {
+    addTable(grid, mostBytes, grid.rows.size() >= fewestRowsToSearch);
+}
+
+void Page::mainTable(const Grid& grid) {
+    addTable(grid, mostMainTableBytes, true);
+}
+
+void Page::addTable(const Grid& grid, std::size_t mostBytes, bool searchable) {
     if (grid.rows.empty())
         return;
     const std::size_t end = m_body.size() + std::min(mostBytes, room());
-    std::string markup = fmt::format("<div class=\"grid{}\"><div class=\"scroll\"><table>\n<thead><tr>",
-                                     grid.rows.size() >= fewestRowsToSearch ? " searchable" : "");
+    std::string markup = fmt::format("<div class=\"grid{}{}\"><div class=\"scroll\"><table>\n<thead><tr>",
+                                     searchable ? " searchable" : "", grid.columns.size() <= 4 && grid.columns.back().numeric ? " narrow" : "");
     for (const TextColumn& column : grid.columns)
         markup +=
             fmt::format(R"(<th scope="col"{}>{}</th>)", column.numeric ? "" : R"( class="t")", text(column.title));

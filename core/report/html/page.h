@@ -39,6 +39,8 @@ public:
     void cards(const std::vector<Card>& cards);
     void notices(const std::vector<Notice>& notices);
     void table(const Grid& grid, std::size_t mostBytes = 100'000);
+    // The one table that has the most room, and a search box however short it is.
+    void mainTable(const Grid& grid);
     // From charts.h or flame.h.
     void figure(std::string_view markup);
     // Says how many `noun`s did not fit, if any.
@@ -50,6 +52,7 @@ public:
 
 private:
     std::size_t room() const;
+    void addTable(const Grid& grid, std::size_t mostBytes, bool searchable);
 
     std::string m_title;
     std::string m_links;

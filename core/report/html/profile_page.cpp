@@ -276,7 +276,7 @@ private:
         for (const Row* row : rows)
             grid.rows.push_back(cellsOf(*row, manyDomains, perRun, metrics));
         grid.dropEmptyColumns();
-        m_page.table(grid, 1'600'000);
+        m_page.mainTable(grid);
         addOtherMetrics(rows);
     }
 

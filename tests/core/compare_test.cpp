@@ -1,0 +1,244 @@
+#include "app/workflows/compare.h"
+#include "core/analysis/compare/difference_tree.h"
+#include "core/analysis/compare/gate.h"
+#include "core/analysis/compare/wording.h"
+#include "tests/core/tally_sides.h"
+#include "tests/support/profiles.h"
+#include "tests/support/registry.h"
+#include "tests/support/sketch.h"
+
+#include <algorithm>
+
+using namespace reckon;
+using namespace reckon::test;
+
+namespace {
+
+// "name verdict" per change, in order.
+std::string verdictsOf(const Comparison& comparison) {
+    std::string text;
+    for (const Change& change : comparison.changes)
+        text += (text.empty() ? "" : ", ") + change.name + " " + std::string(verdictName(change.estimate.verdict));
+    return text;
+}
+
+Comparison compareData(const std::string& base, const std::string& next) {
+    return compare({sideOf(base, loadData(base)), sideOf(next, loadData(next))});
+}
+
+std::optional<bool> failsGate(const TallySide& base, const TallySide& next) {
+    return checkGate(compareSides(base, next), 0.05).failed;
+}
+
+const MetricChange& metricLabelled(const Change& change, std::string_view label) {
+    return change.metrics.at(static_cast<std::size_t>(
+        std::ranges::find_if(change.metrics, [&](const MetricChange& metric) { return metric.metric.label == label; })
+        - change.metrics.begin()));
+}
+
+// One run of main { work { inner } }, after some set-up outside it.
+ComparisonSide nestedSide(Nanos work, std::string_view inner) {
+    Sketch sketch;
+    const TrackId track = sketch.track("main");
+    const RunId run = sketch.run("run", TimeRange{1000, 1100 + work});
+    sketch.span(track, "setup", 0, 900);
+    sketch.span(track, "main", 1000, 100 + work, run);
+    sketch.span(track, "work", 1000, work, run);
+    sketch.span(track, inner, 1000, 50, run);
+    return sideOf("side", sketch.finish());
+}
+
+} // namespace
+
+class CompareTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void ranksByTimeGainedOrLostPerRun() {
+        const Comparison result = compareSides(steadySide({{"flat", 9e6}, {"up", 1e6}, {"down", 4e6}, {"gone", 5e5}}, 8),
+                                               steadySide({{"flat", 9e6}, {"up", 2e6}, {"down", 1e6}, {"fresh", 2e6}}, 20));
+        QCOMPARE(verdictsOf(result), "down faster, fresh added, up slower, gone removed, flat same");
+        QCOMPARE(changeNamed(result, "up").estimate.ratio.value(), 2.0);
+        QVERIFY(!changeNamed(result, "fresh").estimate.time(Side::Base));
+        QCOMPARE(result.overall.change().value(), -5e5);
+        QCOMPARE(result.headline, "New is 3.4% faster (14.5 ms to 14.0 ms a run), through down and gone.");
+    }
+
+    void swappingSidesInvertsEverything() {
+        const Comparison forward = compareSides(steadySide({{"a", 1e6}, {"b", 3e6}}), steadySide({{"a", 2e6}}, 12));
+        const Comparison back = compare(forward.sides.swapped());
+        QCOMPARE(verdictsOf(back), "b added, a faster");
+        QCOMPARE(changeNamed(back, "a").estimate.ratioHigh.value(), 1 / changeNamed(forward, "a").estimate.ratioLow.value());
+    }
+
+    void saysWhetherCountOrCostMoved() {
+        const Comparison result =
+            compareSides(steadySide({{"count", 1e6, 10}, {"cost", 1e6, 10}, {"both", 1e6, 10}, {"traded", 1e6, 10}, {"still", 1e6, 10}}),
+                         steadySide({{"count", 2e6, 20}, {"cost", 2e6, 10}, {"both", 4e6, 20}, {"traded", 1e6, 5}, {"still", 1e6, 10}}));
+        QCOMPARE(describeCause(changeNamed(result, "count")), "calls 10 to 20");
+        QCOMPARE(describeCause(changeNamed(result, "cost")), "per call 100 µs to 200 µs");
+        QCOMPARE(changeNamed(result, "both").cause, Cause::CountAndCost);
+        QCOMPARE(changeNamed(result, "traded").cause, Cause::CountAndCost);
+        QCOMPARE(changeNamed(result, "still").cause, Cause::None);
+    }
+
+    void callsAreNeverUnits() {
+        const Comparison result = compareSides(steadySide({{"a", 1e6, 100'000}}, 2), steadySide({{"a", 9e6, 100'000}}, 50));
+        QCOMPARE(verdictsOf(result), "a unknown");
+        QVERIFY(!result.overall.ratioLow);
+        QVERIFY(result.basis.starts_with("too few to tell a change from noise: 2 and 50 runs"));
+    }
+
+    void repetitionsShowNoiseThatRunsMiss() {
+        const auto launches = [](std::initializer_list<double> times) {
+            TallySide side{.runsPerRepetition = 4};
+            for (const double time : times)
+                std::ranges::copy(steadySide({{"a", time}}, 4).runs, std::back_inserter(side.runs));
+            return side;
+        };
+        const Comparison one = compareSides(launches({1.00e6}), launches({1.08e6}));
+        QCOMPARE(one.overall.verdict, Verdict::Slower);
+        QCOMPARE(one.basis, "4 runs a side; runs of one process miss the noise between processes");
+        const Comparison three = compareSides(launches({1.00e6, 1.09e6, 1.04e6}), launches({1.08e6, 1.01e6, 1.07e6}));
+        QCOMPARE(three.overall.verdict, Verdict::Same);
+        QCOMPARE(three.basis, "3 repetitions a side");
+        QCOMPARE(samplesOf(three, three.changes.front(), Side::Base).at(1).time, 1.09e6);
+    }
+
+    void outliersAreSetAsideAndReported() {
+        TallySide spiked = steadySide({{"a", 1.1e6}}, 9);
+        spiked.runs[8][0].time = 9e6;
+        const Comparison result = compareSides(steadySide({{"a", 1e6}}), spiked);
+        QCOMPARE(result.overall.verdict, Verdict::Slower);
+        QCOMPARE(result.overall.ratio.value(), 1.1);
+        QVERIFY(result.overall.plainRatio() > 1.9);
+        QCOMPARE(codesOf(result.warnings), "outliers-set-aside outliers-set-aside");
+        const std::vector<Sample> samples = samplesOf(result, result.changes.front(), Side::New);
+        QCOMPARE(std::ranges::count(samples, true, &Sample::setAside), 1);
+        QVERIFY(samples.back().setAside);
+    }
+
+    void aSecondKindOfRunIsNoOutlier() {
+        TallySide uneven = steadySide({{"a", 1e6}}, 40);
+        for (std::size_t run = 0; run < 40; run += 5)
+            uneven.runs[run][0].time = uneven.runs[run + 2][0].time = 3e6;
+        const Comparison result = compareSides(steadySide({{"a", 1e6}}, 40), uneven);
+        QCOMPARE(result.overall.levels.next.setAside, 0U);
+        QCOMPARE(result.overall.verdict, Verdict::Slower);
+    }
+
+    void aRunWithoutANameTookNoTimeForIt() {
+        TallySide rare = steadySide({{"a", 1e6}}, 10);
+        rare.runs[3].push_back({"collect", 5e6});
+        const Comparison result = compareSides(rare, rare);
+        QCOMPARE(changeNamed(result, "collect").estimate.time(Side::Base).value(), 5e5);
+        QCOMPARE(changeNamed(result, "collect").count.base.value(), 0.1);
+        QCOMPARE(verdictsOf(result), "a same, collect same");
+    }
+
+    void oneTickOfACoarseClockIsNoChange() {
+        const auto constant = [](double tiny, double large) {
+            return TallySide{.runs = std::vector<std::vector<Timed>>(4, {{"tiny", tiny}, {"large", large}, {"none", 0}})};
+        };
+        QCOMPARE(verdictsOf(compareSides(constant(1000, 100'000), constant(2000, 110'000))), "large slower, tiny same, none same");
+    }
+
+    void namesPairOnTheirMostExactSharedIdentity() {
+        TallySide base = steadySide({{"k_c4", 1e6}, {"norm", 3e6}, {"plain", 1e6}});
+        base.names = {{"k_c4", {.identities = {"k"}}}, {"norm", {.identities = {"norm()", "norm"}}}};
+        TallySide next = steadySide({{"k_c8", 2e6}, {"norm(1)", 1e6}, {"norm(2)", 2e6}, {"plain", 1e6}});
+        next.names = {{"k_c8", {.identities = {"k"}}},
+                      {"norm(1)", {.identities = {"norm(1)", "norm"}}},
+                      {"norm(2)", {.identities = {"norm(2)", "norm"}}},
+                      {"plain", {.identities = {"something else"}}}};
+        next.scope = "renamed";
+        const Comparison result = compareSides(base, next);
+        QCOMPARE(verdictsOf(result), "k_c8 slower, norm(2) same, plain same");
+        QVERIFY(!changeNamed(result, "k_c8").looseMatch);
+        QCOMPARE(changeNamed(result, "norm(2)").names.next.size(), 2U);
+        QCOMPARE(codesOf(result.warnings), "loose-match");
+        QCOMPARE(verdictsOf(compareSides(base, next, {.filter = "c4"})), "k_c8 slower");
+    }
+
+    void warnsOfUnlikeSides() {
+        TallySide base = steadySide({{"a", 1e6}});
+        TallySide next = base;
+        base.properties = {{"device", "small"}, {"mode", "sampled"}};
+        QCOMPARE(codesOf(compareSides(base, next).warnings), "");
+        next.properties = {{"device", "large"}, {"mode", "traced"}};
+        QCOMPARE(codesOf(compareSides(base, next).warnings), "unlike-devices unlike-modes");
+        QVERIFY(codesOf(compareData("halide/h22_blur_before.json", "halide/h22_unnamed_few_samples.json").warnings).find("unlike-samples") != std::string::npos);
+    }
+
+    void theGateWatchesTheTotalAndLargeNames() {
+        const TallySide base = steadySide({{"large", 1e8}, {"small", 2e6}, {"tiny", 1e5}});
+        QCOMPARE(failsGate(base, base), false);
+        QCOMPARE(failsGate(base, steadySide({{"large", 1.04e8}, {"small", 2e6}, {"tiny", 1e5}})), false);
+        QCOMPARE(failsGate(base, steadySide({{"large", 1.06e8}, {"small", 2e6}, {"tiny", 1e5}})), true);
+        QCOMPARE(failsGate(base, steadySide({{"large", 0.5e8}, {"small", 3e6}, {"tiny", 1e5}})), true);
+        QCOMPARE(failsGate(base, steadySide({{"large", 1e8}, {"small", 2e6}, {"tiny", 5e5}})), false);
+        QCOMPARE(failsGate(base, steadySide({{"large", 1e8}, {"small", 2e6}, {"tiny", 2e6}})), true);
+    }
+
+    void withoutAVerdictTheGateGoesByTheTotalAlone() {
+        const TallySide base = steadySide({{"a", 9e6}, {"b", 1e6}}, 1);
+        QCOMPARE(failsGate(base, steadySide({{"a", 9e6}, {"b", 1.5e6}}, 1)), false);
+        const Gate gate = checkGate(compareSides(base, steadySide({{"a", 9e6}, {"b", 1.6e6}}, 1)), 0.05);
+        QCOMPARE(gate.failed, true);
+        QVERIFY(gate.reason.find("plain ratio, 1.060") != std::string::npos);
+    }
+
+    void showsMetricsAccountsAndWarningsThatChanged() {
+        const Comparison result = compareData("halide/h22_blur_after.json", "halide/h22_blur_bad.json");
+        const MetricChange& recompute = metricLabelled(changeNamed(result, "blur_x"), "Recompute");
+        QVERIFY(recompute.exact() && recompute.moved());
+        QCOMPARE(std::lround(recompute.value.base.value() * 100), 106);
+        QCOMPARE(std::lround(recompute.value.next.value() * 100), 499);
+        QVERIFY(codesOf(result.newWarnings).find("high-recompute") != std::string::npos);
+        QVERIFY(codesOf(compare(result.sides.swapped()).fixedWarnings).find("high-recompute") != std::string::npos);
+
+        const AccountChange& account = result.accounts.at(0);
+        for (const Side side : bothSides) {
+            double sum = account.unattributed[side].value();
+            for (const PartChange& part : account.parts)
+                sum += part.time[side].value();
+            QCOMPARE(sum, account.measured[side].value());
+        }
+    }
+
+    void oneReportInTwoDialectsIsNoChange() {
+        const Comparison result = compareData("halide/h22_blur_before.txt", "halide/h22_blur_before.json");
+        QVERIFY(std::abs(result.overall.ratio.value() - 1) < 1e-6);
+        QCOMPARE(verdictsOf(result).find("added"), std::string::npos);
+        QCOMPARE(codesOf(result.newWarnings) + codesOf(result.fixedWarnings), "");
+    }
+
+    void namesPairAcrossVersionsOfARuntime() {
+        const Comparison halide = compareData("halide/h14_blur_before.txt", "halide/h22_blur_before.json");
+        QCOMPARE(changeNamed(halide, "free").names.base.at(0), "halide_free");
+        const Comparison ggml = compareData("ggml/old_b5649_mixed.log", "ggml/dense_plain.log");
+        QCOMPARE(changeNamed(ggml, "MUL_MAT f16 m=256 n=16 k=128").names.base.at(0), "MUL_MAT m=256 n=16 k=128");
+        QCOMPARE(changeNamed(ggml, "MUL_MAT_VEC f16 m=64 n=1 k=128").names.base.at(0), "MUL_MAT_VEC m=64 k=128");
+    }
+
+    void theDifferenceTreeMergesPaths() {
+        const Comparison comparison = compare({nestedSide(100, "old"), nestedSide(400, "new")});
+        QCOMPARE(verdictsOf(comparison), "work unknown, old removed, new added, main unknown");
+        const DifferenceTree tree(comparison);
+        QCOMPARE(tree.size(), 4U);
+        const NodeId main = tree.children(noId).front();
+        const NodeId work = tree.children(main).front();
+        QCOMPARE(tree.totalChange(work), 300.0);
+        QCOMPARE(tree.heat(work), 0.75);
+        QCOMPARE(tree.change(work), 0U);
+        QCOMPARE(tree.width(main), 550.0);
+        const NodeId removed = tree.children(work).front();
+        QCOMPARE(tree.name(removed), "old");
+        QCOMPARE(tree.heat(removed), -1.0);
+        QVERIFY(!tree.total(Side::New, removed));
+        QCOMPARE(tree.largestNodes(2), (std::vector{main, work}));
+    }
+};
+
+RECKON_TEST(CompareTest)
+#include "compare_test.moc"
