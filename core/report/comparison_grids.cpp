@@ -60,7 +60,7 @@ std::string notesOn(const Comparison& comparison, const Change& change) {
         const std::string& before = comparison.row(Side::Base, change.rows.base.front()).label;
         if (change.names.base.size() > 1)
             notes.push_back(fmt::format("was {} and {} more", before, change.names.base.size() - 1));
-        else if (before != change.label)
+        else
             notes.push_back("was " + before);
     }
     const Both<Level>& levels = change.estimate.levels;

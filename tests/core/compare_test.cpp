@@ -221,6 +221,30 @@ private slots:
         QCOMPARE(changeNamed(ggml, "MUL_MAT_VEC f16 m=64 n=1 k=128").names.base.at(0), "MUL_MAT_VEC m=64 k=128");
     }
 
+    void kernelsPairWithoutTheirCounters() {
+        const auto table = [](const std::string& kernel) {
+            return sideOf(kernel,
+                          loadText("Kernel Profiler(count, default) @ X64\n"
+                                   "[      %     total   count |      min       avg       max   ] Kernel name\n"
+                                   "[100.00%   0.400 s    400x |    0.715     1.000     2.277 ms] " + kernel + "_0_kernel_0_range_for\n"
+                                   "[100.00%] Total execution time:   0.400 s   number of results: 1\n"));
+        };
+        const Comparison result = compare({table("diffuse_c78"), table("diffuse_c84")});
+        QCOMPARE(verdictsOf(result), "diffuse_c84_0_kernel_0_range_for unknown");
+        QVERIFY(!result.changes.front().looseMatch);
+    }
+
+    void stagesPairAcrossARenamedRoot() {
+        const auto log = [](const std::string& root) {
+            const std::string record = "[STRACE] v=1 pid=7 tid=7 inv=1 hid=1 depth=";
+            return sideOf(root, loadText(record + "1 name=" + root + ".bind ts=1000 dur=300\n" + record + "0 name=" + root + " ts=1000 dur=900\n"));
+        };
+        const Comparison result = compare({log("run_prepared"), log("chip.run")});
+        QCOMPARE(verdictsOf(result), "chip.run unknown, chip.run.bind unknown");
+        QCOMPARE(result.accounts.at(0).parts.size(), 1U);
+        QCOMPARE(DifferenceTree(result).size(), 2U);
+    }
+
     void theDifferenceTreeMergesPaths() {
         const Comparison comparison = compare({nestedSide(100, "old"), nestedSide(400, "new")});
         QCOMPARE(verdictsOf(comparison), "work unknown, old removed, new added, main unknown");

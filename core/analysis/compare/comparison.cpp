@@ -179,7 +179,7 @@ private:
     }
 
     Change changeOf(const Place& place, const Rows& rows, const Match& match) const {
-        Change change{.scope = place.first, .domain = place.second, .looseMatch = match.loose};
+        Change change{.scope = place.first, .domain = place.second};
         for (const Side side : bothSides) {
             for (const std::size_t candidate : match.members[side]) {
                 const std::vector<RowRef>& refs = rows.refs[side][candidate];
@@ -193,6 +193,9 @@ private:
         change.label = first.label;
         if (change.names[namer].size() > 1)
             change.label += " and " + std::to_string(change.names[namer].size() - 1) + " more";
+        // What only differs in a counter or a prefix has the same label, and needs no second look.
+        change.looseMatch = match.loose
+            && (change.names.base.size() > 1 || m_result.row(Side::Base, change.rows.base.front()).label != change.label);
         return change;
     }
 

@@ -83,7 +83,7 @@ struct Change {
     // What each side calls it, and its rows there; empty on a side that lacks it.
     Both<std::vector<std::string>> names;
     Both<std::vector<RowRef>> rows;
-    // Paired on a looser identity than the most exact, so the work may not be quite the same.
+    // Paired on a loose identity although they read differently, so the work may not be quite the same.
     bool looseMatch = false;
 
     // Of the self time.

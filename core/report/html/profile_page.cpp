@@ -1,4 +1,5 @@
 // A profile as one HTML page.
+#include "core/analysis/account_series.h"
 #include "core/analysis/compare/wording.h"
 #include "core/analysis/selected_spans.h"
 #include "core/analysis/warnings.h"
@@ -151,30 +152,22 @@ private:
     }
 
     void addAccount(const AccountTotal& total) {
-        const Account& account = total.account;
-        const auto perRun = [&total](std::optional<Nanos> time) {
-            return time ? std::optional(static_cast<double>(*time) / static_cast<double>(total.timedIterations))
-                        : std::nullopt;
-        };
-        const double measured = *perRun(account.measured);
+        const IterationAccount account = perIteration(total.account, total.timedIterations);
         Grid grid{.columns = {nameColumn("Part"), {total.timedIterations > 1 ? "Per run" : "Time"}, {"Share"}}};
-        Stack stack{.label = "Measured", .total = measured};
-        const auto add = [&](const std::string& name, std::optional<double> time) {
-            stack.times.push_back(time.value_or(0));
-            grid.rows.push_back({nameCell(name, name), durationCell(time),
-                                 shareCell(time && measured > 0 ? std::optional(*time / measured) : std::nullopt)});
-        };
+        Stack stack{.label = "Measured", .total = account.measured.value_or(0)};
         std::vector<std::string> parts;
-        for (const AccountPart& part : account.parts)
-            add(parts.emplace_back(part.name), perRun(part.time));
-        add("(unattributed)", perRun(account.unattributed()));
-
-        m_page.heading(accountTitle(nameOf(total.scope), account.domain, account.device));
-        if (account.baseline) {
-            m_page.paragraph(fmt::format("The source reported {}; measured less reported is {}.",
-                                         formatDuration(perRun(account.baseline)),
-                                         formatDurationChange(*perRun(account.delta()))));
+        for (const AccountLine& line : account.lines) {
+            const std::string name = line.kind ? parts.emplace_back(line.name) : "(unattributed)";
+            stack.times.push_back(line.nanos.value_or(0));
+            grid.rows.push_back({nameCell(name, name), durationCell(line.nanos), shareCell(line.share)});
         }
+        m_page.heading(accountTitle(nameOf(total.scope), total.account.domain, total.account.device));
+        if (account.delta) {
+            m_page.paragraph(fmt::format("The source reported {}; measured less reported is {}.",
+                                         formatDuration(account.baseline), formatDurationChange(*account.delta)));
+        }
+        if (account.plainSum)
+            m_page.paragraph(fmt::format("The parts overlap: added up plainly they come to {}.", formatDuration(account.plainSum)));
         m_page.figure(stackChart(parts, {stack}));
         m_page.table(grid, 30'000);
     }
