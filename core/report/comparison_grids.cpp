@@ -277,7 +277,8 @@ std::string counterSummary(const Comparison& comparison) {
         if (!change->exact())
             continue;
         const Both<Cell> values = metricCells(*change);
-        phrases.push_back(fmt::format("{} of {} {} to {}", change->metric.label, shortened(name, 40), values.base.text, values.next.text));
+        phrases.push_back(fmt::format("{} of {} {} to {}", change->metric.label, shortened(name, 40), values.base.text,
+                                      values.next.text));
     }
     return phrases.empty() ? "" : fmt::format("Exact counters: {}.", joinNames(phrases, mostCountersListed));
 }

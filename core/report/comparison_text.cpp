@@ -54,9 +54,10 @@ void writeSummary(Writer& writer, const Comparison& comparison, const std::optio
     writer.item(fmt::format("Base: {}: {}", comparison.sides.base.label, describeSide(comparison, Side::Base)));
     writer.item(fmt::format("New: {}: {}", comparison.sides.next.label, describeSide(comparison, Side::New)));
     const Estimate& overall = comparison.overall;
-    writer.item(fmt::format("Verdict: {}{}{}", verdictName(overall.verdict),
-                            overall.ratio && comparison.overlap.empty() ? fmt::format(", ratio {:.3f}", *overall.ratio) : "",
-                            overall.ratioLow ? " (" + formatInterval(overall) + ")" : ""));
+    writer.item(
+        fmt::format("Verdict: {}{}{}", verdictName(overall.verdict),
+                    overall.ratio && comparison.overlap.empty() ? fmt::format(", ratio {:.3f}", *overall.ratio) : "",
+                    overall.ratioLow ? " (" + formatInterval(overall) + ")" : ""));
     writer.item("Basis: " + comparison.basis);
     if (std::string counters = counterSummary(comparison); !counters.empty())
         writer.item(std::move(counters));

@@ -64,14 +64,16 @@ private slots:
         QCOMPARE(twoDecimals(compareJson({blur("before"), blur("bad")})["overall"]["new_ns"], 1e6), "24.33");
 
         const std::string text = runCompare({blur("before"), blur("after")}).out;
-        QVERIFY(text.starts_with("New measures 2.63 times faster (9.70 ms to 3.69 ms a run, from 527 and 182 samples)"));
+        QVERIFY(
+            text.starts_with("New measures 2.63 times faster (9.70 ms to 3.69 ms a run, from 527 and 182 samples)"));
         QVERIFY(contains(text, "Exact counters: Allocs of blur_x 1 to 32"));
     }
 
     void theSecondOfTwoPastedRunsIsSlower() {
         const QJsonValue json = compareJson({pasted(), "--base-runs", "1..1", "--new-runs", "2..2"});
         QCOMPARE(twoDecimals(json["overall"]["ratio"]), "2.16");
-        QVERIFY(json["headline"].toString().contains("2.16 times slower (9.19 s to 19.8 s a run), through ADD, CONT and GELU"));
+        QVERIFY(json["headline"].toString().contains(
+            "2.16 times slower (9.19 s to 19.8 s a run), through ADD, CONT and GELU"));
         QCOMPARE(json["rows"][0]["base_count"], 1900);
         QCOMPARE(json["rows"][0]["moved"], "cost");
         QCOMPARE(compareJson({pasted()}), json);
@@ -157,9 +159,9 @@ private slots:
     }
 
     void theAppReadsTheSameWords() {
-        const CompareRequest request =
-            parseCompareArguments({"--gui", "--base", "a", "b", "--new=c", "--runs", "2..5", "--new-runs=3", "--filter", "-x", "--keep-warmup"})
-                .orThrow();
+        const CompareRequest request = parseCompareArguments({"--gui", "--base", "a", "b", "--new=c", "--runs", "2..5",
+                                                              "--new-runs=3", "--filter", "-x", "--keep-warmup"})
+                                           .orThrow();
         QCOMPARE(request.sides.base.inputs.at(1).path, "b");
         QCOMPARE(request.sides.next.inputs.size(), 1U);
         QVERIFY((request.sides.base.runs == RunRange{2, 5} && request.sides.next.runs == RunRange{3, 3}));

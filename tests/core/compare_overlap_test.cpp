@@ -11,7 +11,8 @@ namespace {
 
 // "last" runs twice, of which the concurrent side times one.
 TallySide isolatedSide() {
-    return steadySide({{"control", 4e6, 4}, {"long", 6e6, 2}, {"short", 2e6, 2}, {"x", 1e6}, {"y", 1.5e6}, {"last", 5e6, 2}});
+    return steadySide(
+        {{"control", 4e6, 4}, {"long", 6e6, 2}, {"short", 2e6, 2}, {"x", 1e6}, {"y", 1.5e6}, {"last", 5e6, 2}});
 }
 
 TallySide concurrentSide(double control) {
@@ -83,10 +84,12 @@ private slots:
     }
 
     void anotherWorkloadOrNoControlGivesNoGain() {
-        QVERIFY(compareSides(steadySide({{"control", 4e6, 4}, {"other", 9e7}}), concurrentSide(4e6)).headline.ends_with("not the same workload."));
+        QVERIFY(compareSides(steadySide({{"control", 4e6, 4}, {"other", 9e7}}), concurrentSide(4e6))
+                    .headline.ends_with("not the same workload."));
         TallySide grouped = steadySide({{"a+b", 1e6}});
         grouped.names = {{"a+b", {.members = {"a", "b"}}}};
-        QVERIFY(compareSides(steadySide({{"a", 1e6}, {"b", 1e6}}), grouped).headline.ends_with("to serve as a control."));
+        QVERIFY(
+            compareSides(steadySide({{"a", 1e6}, {"b", 1e6}}), grouped).headline.ends_with("to serve as a control."));
     }
 
     void twoSidesOfOneModeAreAnOrdinaryComparison() {

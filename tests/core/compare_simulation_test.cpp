@@ -49,12 +49,14 @@ private:
     double uniform(double low, double high) { return std::uniform_real_distribution(low, high)(m_random); }
 
     TallySide draw(const std::vector<double>& times) {
-        TallySide side{.runs = std::vector<std::vector<Timed>>(m_scenario.units), .runsPerRepetition = m_scenario.repetitions ? 1U : 0U};
+        TallySide side{.runs = std::vector<std::vector<Timed>>(m_scenario.units),
+                       .runsPerRepetition = m_scenario.repetitions ? 1U : 0U};
         std::normal_distribution normal(0.0, m_scenario.noise);
         for (std::size_t name = 0; name < times.size(); ++name) {
             double noise = normal(m_random);
             for (std::vector<Timed>& run : side.runs) {
-                noise = m_scenario.drift * noise + std::sqrt(1 - m_scenario.drift * m_scenario.drift) * normal(m_random);
+                noise =
+                    m_scenario.drift * noise + std::sqrt(1 - m_scenario.drift * m_scenario.drift) * normal(m_random);
                 const double spike = uniform(0, 1) < m_scenario.outliers ? uniform(1.5, 3) : 1;
                 run.push_back({std::to_string(name), times[name] * std::exp(noise) * spike});
             }
@@ -68,7 +70,8 @@ private:
 
 bool anyVerdict(const Comparison& comparison) {
     return comparison.overall.verdict != Verdict::Same
-        || std::ranges::any_of(comparison.changes, [](const Change& change) { return change.estimate.verdict != Verdict::Same; });
+        || std::ranges::any_of(comparison.changes,
+                               [](const Change& change) { return change.estimate.verdict != Verdict::Same; });
 }
 
 bool findsSlowdown(const Comparison& comparison) {
@@ -104,7 +107,9 @@ private slots:
     void aNoisyMachineRarelyMisleads() { QVERIFY(Simulation({.units = 4, .noise = 0.3}).shareOf(anyVerdict) <= 0.05); }
 
     void runsThatDriftTogetherRarelyMislead() {
-        QVERIFY(Simulation({.names = 10, .units = 100, .repetitions = false, .drift = 0.8, .pairs = 400}).shareOf(anyVerdict) <= 0.05);
+        QVERIFY(Simulation({.names = 10, .units = 100, .repetitions = false, .drift = 0.8, .pairs = 400})
+                    .shareOf(anyVerdict)
+                <= 0.05);
     }
 };
 

@@ -55,8 +55,9 @@ class CompareTest : public QObject {
 
 private slots:
     void ranksByTimeGainedOrLostPerRun() {
-        const Comparison result = compareSides(steadySide({{"flat", 9e6}, {"up", 1e6}, {"down", 4e6}, {"gone", 5e5}}, 8),
-                                               steadySide({{"flat", 9e6}, {"up", 2e6}, {"down", 1e6}, {"fresh", 2e6}}, 20));
+        const Comparison result =
+            compareSides(steadySide({{"flat", 9e6}, {"up", 1e6}, {"down", 4e6}, {"gone", 5e5}}, 8),
+                         steadySide({{"flat", 9e6}, {"up", 2e6}, {"down", 1e6}, {"fresh", 2e6}}, 20));
         QCOMPARE(verdictsOf(result), "down faster, fresh added, up slower, gone removed, flat same");
         QCOMPARE(changeNamed(result, "up").estimate.ratio.value(), 2.0);
         QVERIFY(!changeNamed(result, "fresh").estimate.time(Side::Base));
@@ -68,13 +69,16 @@ private slots:
         const Comparison forward = compareSides(steadySide({{"a", 1e6}, {"b", 3e6}}), steadySide({{"a", 2e6}}, 12));
         const Comparison back = compare(forward.sides.swapped());
         QCOMPARE(verdictsOf(back), "b added, a faster");
-        QCOMPARE(changeNamed(back, "a").estimate.ratioHigh.value(), 1 / changeNamed(forward, "a").estimate.ratioLow.value());
+        QCOMPARE(changeNamed(back, "a").estimate.ratioHigh.value(),
+                 1 / changeNamed(forward, "a").estimate.ratioLow.value());
     }
 
     void saysWhetherCountOrCostMoved() {
-        const Comparison result =
-            compareSides(steadySide({{"count", 1e6, 10}, {"cost", 1e6, 10}, {"both", 1e6, 10}, {"traded", 1e6, 10}, {"still", 1e6, 10}}),
-                         steadySide({{"count", 2e6, 20}, {"cost", 2e6, 10}, {"both", 4e6, 20}, {"traded", 1e6, 5}, {"still", 1e6, 10}}));
+        const Comparison result = compareSides(
+            steadySide(
+                {{"count", 1e6, 10}, {"cost", 1e6, 10}, {"both", 1e6, 10}, {"traded", 1e6, 10}, {"still", 1e6, 10}}),
+            steadySide(
+                {{"count", 2e6, 20}, {"cost", 2e6, 10}, {"both", 4e6, 20}, {"traded", 1e6, 5}, {"still", 1e6, 10}}));
         QCOMPARE(describeCause(changeNamed(result, "count")), "calls 10 to 20");
         QCOMPARE(describeCause(changeNamed(result, "cost")), "per call 100 µs to 200 µs");
         QCOMPARE(changeNamed(result, "both").cause, Cause::CountAndCost);
@@ -83,7 +87,8 @@ private slots:
     }
 
     void callsAreNeverUnits() {
-        const Comparison result = compareSides(steadySide({{"a", 1e6, 100'000}}, 2), steadySide({{"a", 9e6, 100'000}}, 50));
+        const Comparison result =
+            compareSides(steadySide({{"a", 1e6, 100'000}}, 2), steadySide({{"a", 9e6, 100'000}}, 50));
         QCOMPARE(verdictsOf(result), "a unknown");
         QVERIFY(!result.overall.ratioLow);
         QVERIFY(result.basis.starts_with("too few to tell a change from noise: 2 and 50 runs"));
@@ -138,9 +143,11 @@ private slots:
 
     void oneTickOfACoarseClockIsNoChange() {
         const auto constant = [](double tiny, double large) {
-            return TallySide{.runs = std::vector<std::vector<Timed>>(4, {{"tiny", tiny}, {"large", large}, {"none", 0}})};
+            return TallySide{.runs =
+                                 std::vector<std::vector<Timed>>(4, {{"tiny", tiny}, {"large", large}, {"none", 0}})};
         };
-        QCOMPARE(verdictsOf(compareSides(constant(1000, 100'000), constant(2000, 110'000))), "large slower, tiny same, none same");
+        QCOMPARE(verdictsOf(compareSides(constant(1000, 100'000), constant(2000, 110'000))),
+                 "large slower, tiny same, none same");
     }
 
     void namesPairOnTheirMostExactSharedIdentity() {
@@ -167,7 +174,10 @@ private slots:
         QCOMPARE(codesOf(compareSides(base, next).warnings), "");
         next.properties = {{"device", "large"}, {"mode", "traced"}};
         QCOMPARE(codesOf(compareSides(base, next).warnings), "unlike-devices unlike-modes");
-        QVERIFY(codesOf(compareData("halide/h22_blur_before.json", "halide/h22_unnamed_few_samples.json").warnings).find("unlike-samples") != std::string::npos);
+        QCOMPARE(codesOf(compare({nestedSide(100, "a"), base.build()}).warnings), "unlike-domains unlike-domains");
+        QVERIFY(codesOf(compareData("halide/h22_blur_before.json", "halide/h22_unnamed_few_samples.json").warnings)
+                    .find("unlike-samples")
+                != std::string::npos);
     }
 
     void theGateWatchesTheTotalAndLargeNames() {
@@ -223,11 +233,12 @@ private slots:
 
     void kernelsPairWithoutTheirCounters() {
         const auto table = [](const std::string& kernel) {
-            return sideOf(kernel,
-                          loadText("Kernel Profiler(count, default) @ X64\n"
-                                   "[      %     total   count |      min       avg       max   ] Kernel name\n"
-                                   "[100.00%   0.400 s    400x |    0.715     1.000     2.277 ms] " + kernel + "_0_kernel_0_range_for\n"
-                                   "[100.00%] Total execution time:   0.400 s   number of results: 1\n"));
+            return sideOf(kernel, loadText("Kernel Profiler(count, default) @ X64\n"
+                                           "[      %     total   count |      min       avg       max   ] Kernel name\n"
+                                           "[100.00%   0.400 s    400x |    0.715     1.000     2.277 ms] "
+                                           + kernel
+                                           + "_0_kernel_0_range_for\n"
+                                             "[100.00%] Total execution time:   0.400 s   number of results: 1\n"));
         };
         const Comparison result = compare({table("diffuse_c78"), table("diffuse_c84")});
         QCOMPARE(verdictsOf(result), "diffuse_c84_0_kernel_0_range_for unknown");
@@ -237,7 +248,8 @@ private slots:
     void stagesPairAcrossARenamedRoot() {
         const auto log = [](const std::string& root) {
             const std::string record = "[STRACE] v=1 pid=7 tid=7 inv=1 hid=1 depth=";
-            return sideOf(root, loadText(record + "1 name=" + root + ".bind ts=1000 dur=300\n" + record + "0 name=" + root + " ts=1000 dur=900\n"));
+            return sideOf(root, loadText(record + "1 name=" + root + ".bind ts=1000 dur=300\n" + record
+                                         + "0 name=" + root + " ts=1000 dur=900\n"));
         };
         const Comparison result = compare({log("run_prepared"), log("chip.run")});
         QCOMPARE(verdictsOf(result), "chip.run unknown, chip.run.bind unknown");

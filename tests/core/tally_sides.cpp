@@ -19,7 +19,8 @@ ComparisonSide TallySide::build() const {
                       .repetition = static_cast<std::uint32_t>(runsPerRepetition == 0 ? 0 : index / runsPerRepetition)};
         TallySnapshot snapshot{builder.addRun(run), Domain::Device};
         for (const Timed& timed : runs[index])
-            snapshot.tallies.push_back({.name = builder.name(timed.name), .count = timed.count, .total = std::llround(timed.time)});
+            snapshot.tallies.push_back(
+                {.name = builder.name(timed.name), .count = timed.count, .total = std::llround(timed.time)});
         builder.tallies(std::move(snapshot));
     }
     return {"side", {Slice(analyze(builder.finish()))}};

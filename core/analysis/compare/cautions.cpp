@@ -89,6 +89,26 @@ std::string unlikeSampling(const ScopeSide& base, const ScopeSide& next) {
     return {};
 }
 
+void checkDomains(Comparison& comparison, const ScopeChange& scope) {
+    for (const Domain domain : {Domain::Host, Domain::Device}) {
+        const auto recorded = [&](Side side) {
+            return std::ranges::any_of(scope.sides[side].runs, [&](RunRef ref) {
+                return comparison.sides[side]
+                    .inputs[ref.input]
+                    .profile()
+                    .summaries[ref.run]
+                    .recorded[static_cast<std::size_t>(domain)];
+            });
+        };
+        if (const bool base = recorded(Side::Base); base != recorded(Side::New)) {
+            caution(comparison, "unlike-domains", Concern::Data, scope.name,
+                    fmt::format("Only the {} side recorded {} work. Its names count as {}, though the other side may "
+                                "have run them unseen.",
+                                base ? "base" : "new", domainName(domain), base ? "removed" : "added"));
+        }
+    }
+}
+
 void checkScope(Comparison& comparison, const ScopeChange& scope) {
     const auto& [base, next] = scope.sides;
     if (!scope.paired()) {
@@ -97,6 +117,7 @@ void checkScope(Comparison& comparison, const ScopeChange& scope) {
                             base.present() ? "base" : "new", scope.name));
         return;
     }
+    checkDomains(comparison, scope);
     if (std::string message = unlikeSampling(base, next); !message.empty())
         caution(comparison, "unlike-samples", Concern::Data, scope.name, std::move(message));
     if (base.warmupRuns + next.warmupRuns > 0) {

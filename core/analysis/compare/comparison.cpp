@@ -195,7 +195,8 @@ private:
             change.label += " and " + std::to_string(change.names[namer].size() - 1) + " more";
         // What only differs in a counter or a prefix has the same label, and needs no second look.
         change.looseMatch = match.loose
-            && (change.names.base.size() > 1 || m_result.row(Side::Base, change.rows.base.front()).label != change.label);
+                         && (change.names.base.size() > 1
+                             || m_result.row(Side::Base, change.rows.base.front()).label != change.label);
         return change;
     }
 

@@ -235,12 +235,10 @@ std::string headlineOf(const Comparison& comparison) {
         return fmt::format("No change shown in the total ({}){}.", times, exception(comparison));
     if (overall.verdict != Verdict::Unknown)
         return fmt::format("New is {} ({}){}.", direction(overall), times, drivers(comparison));
-    if (std::abs(*overall.change()) <= 0.0005 * *overall.time(Side::Base)) {
-        return fmt::format("New measures the same ({}{}){}; too few runs for a verdict on the total.", times,
-                           sampleCounts(comparison), exception(comparison));
-    }
-    return fmt::format("New measures {} ({}{}){}; too few runs for a verdict{}.", direction(overall), times,
-                       sampleCounts(comparison), drivers(comparison), several ? " on the total" : "");
+    const bool level = std::abs(*overall.change()) <= 0.0005 * *overall.time(Side::Base);
+    return fmt::format("New measures {} ({}{}){}; too few runs for a verdict{}{}.",
+                       level ? "the same" : direction(overall), times, sampleCounts(comparison),
+                       level ? "" : drivers(comparison), several ? " on the total" : "", exception(comparison));
 }
 
 } // namespace reckon

@@ -22,17 +22,22 @@ constexpr std::size_t mostNamePlots = 6;
 
 std::vector<Card> cardsOf(const Comparison& comparison) {
     const Estimate& overall = comparison.overall;
-    std::vector<Card> cards{{"Base, per run", formatDuration(overall.time(Side::Base)), describeSide(comparison, Side::Base)},
-                            {"New, per run", formatDuration(overall.time(Side::New)), describeSide(comparison, Side::New)}};
+    std::vector<Card> cards{
+        {"Base, per run", formatDuration(overall.time(Side::Base)), describeSide(comparison, Side::Base)},
+        {"New, per run", formatDuration(overall.time(Side::New)), describeSide(comparison, Side::New)}};
     // Between modes the plain difference would pass for the gain from overlap, which it is not.
-    for (const OverlapStudy& study : std::span(comparison.overlap).first(std::min(comparison.overlap.size(), mostScopePlots)))
-        cards.push_back({"Gain from overlap", study.gain ? formatDuration(study.gain) : "unknown", comparison.scopes[study.scope].name});
+    for (const OverlapStudy& study :
+         std::span(comparison.overlap).first(std::min(comparison.overlap.size(), mostScopePlots)))
+        cards.push_back({"Gain from overlap", study.gain ? formatDuration(study.gain) : "unknown",
+                         comparison.scopes[study.scope].name});
     if (!comparison.overlap.empty())
         return cards;
     const bool judged = overall.verdict == Verdict::Slower || overall.verdict == Verdict::Faster;
     const std::string_view style = judged ? verdictName(overall.verdict) : "";
-    cards.push_back({"Change", formatRatio(overall.ratio), overall.change() ? formatDurationChange(*overall.change()) : "", style});
-    cards.push_back({"Verdict", std::string(verdictName(overall.verdict)), overall.ratioLow ? formatInterval(overall) : "no interval", style});
+    cards.push_back(
+        {"Change", formatRatio(overall.ratio), overall.change() ? formatDurationChange(*overall.change()) : "", style});
+    cards.push_back({"Verdict", std::string(verdictName(overall.verdict)),
+                     overall.ratioLow ? formatInterval(overall) : "no interval", style});
     return cards;
 }
 

@@ -107,7 +107,8 @@ void Page::addTable(const Grid& grid, std::size_t mostBytes, bool searchable) {
         return;
     const std::size_t end = m_body.size() + std::min(mostBytes, room());
     std::string markup = fmt::format("<div class=\"grid{}{}\"><div class=\"scroll\"><table>\n<thead><tr>",
-                                     searchable ? " searchable" : "", grid.columns.size() <= 4 && grid.columns.back().numeric ? " narrow" : "");
+                                     searchable ? " searchable" : "",
+                                     grid.columns.size() <= 4 && grid.columns.back().numeric ? " narrow" : "");
     for (const TextColumn& column : grid.columns)
         markup +=
             fmt::format(R"(<th scope="col"{}>{}</th>)", column.numeric ? "" : R"( class="t")", text(column.title));

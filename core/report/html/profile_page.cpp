@@ -167,7 +167,8 @@ private:
                                          formatDuration(account.baseline), formatDurationChange(*account.delta)));
         }
         if (account.plainSum)
-            m_page.paragraph(fmt::format("The parts overlap: added up plainly they come to {}.", formatDuration(account.plainSum)));
+            m_page.paragraph(
+                fmt::format("The parts overlap: added up plainly they come to {}.", formatDuration(account.plainSum)));
         m_page.figure(stackChart(parts, {stack}));
         m_page.table(grid, 30'000);
     }
