@@ -73,8 +73,7 @@ TaskTotal& KernelTable::addTask(const TaskTotal& task) {
         return tasks.emplace_back(task);
     TaskTotal& known = tasks[entry->second];
     known.count = saturatingAdd(known.count, task.count);
-    known.total = {std::min<long double>(known.total.value + task.total.value, maxTime),
-                   known.total.error + task.total.error};
+    known.total = {std::min(known.total.value + task.total.value, longestTime), known.total.error + task.total.error};
     known.min = std::min(known.min, task.min);
     known.max = std::max(known.max, task.max);
     return known;

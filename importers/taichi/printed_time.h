@@ -11,35 +11,36 @@ namespace reckon::taichi {
 inline constexpr double microsecond = 1e3;
 inline constexpr double millisecond = 1e6;
 inline constexpr double second = 1e9;
+inline constexpr double longestTime = static_cast<double>(maxTime) * 0.99;
 
 // In nanoseconds, with fractions: the average of a short scope is multiplied by its count before it is rounded.
 struct PrintedTime {
-    long double value = 0;
+    double value = 0;
     // The true time is within this of the value.
     double error = 0;
 
-    Nanos nanos() const { return static_cast<Nanos>(value + 0.5L); }
+    Nanos nanos() const { return std::llround(value); }
 };
 
 inline std::optional<PrintedTime> parsePrinted(std::string_view number, double unit) {
     const auto thousandths = parseScaled(number, 3);
     if (!thousandths || *thousandths < 0)
         return std::nullopt;
-    const long double value = static_cast<long double>(*thousandths) * unit / 1000;
-    return value < maxTime ? std::optional(PrintedTime{value, unit / 2000}) : std::nullopt;
+    const double value = static_cast<double>(*thousandths) * unit / 1000;
+    return value < longestTime ? std::optional(PrintedTime{value, unit / 2000}) : std::nullopt;
 }
 
 // The more precise of a printed total and count times average. A short total often reads 0.000.
 inline PrintedTime bestTotal(PrintedTime total, std::int64_t count, PrintedTime average) {
-    const PrintedTime product{average.value * count, average.error * static_cast<double>(count)};
-    return product.error < total.error && product.value < maxTime ? product : total;
+    const PrintedTime product{average.value * static_cast<double>(count), average.error * static_cast<double>(count)};
+    return product.error < total.error && product.value < longestTime ? product : total;
 }
 
 // Whether a later print of a count and a total can include an earlier one, or else a clear came between.
 inline bool canContinue(std::int64_t count, PrintedTime total, std::int64_t laterCount, PrintedTime laterTotal) {
     // Times pass through 32-bit floats.
-    const long double slack = total.error + laterTotal.error + total.value * 1e-6L;
-    const long double growth = laterTotal.value - total.value;
+    const double slack = total.error + laterTotal.error + total.value * 1e-6;
+    const double growth = laterTotal.value - total.value;
     return laterCount == count ? std::abs(growth) <= slack : laterCount > count && growth >= -slack;
 }
 

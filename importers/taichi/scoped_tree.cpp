@@ -39,7 +39,7 @@ struct OpenRow {
 bool fitsUnder(const ScopedRow& row, const ScopedRow& parent, const OpenRow& open) {
     constexpr double shareError = 0.00006;
     constexpr double sumError = 0.005;
-    const long double slack = row.total.error + parent.total.error + parent.total.value * shareError;
+    const double slack = row.total.error + parent.total.error + parent.total.value * shareError;
     // Each unit is used up to a thousand of it at most.
     const bool unitFits = parent.total.value + parent.total.error >= row.unit
                        && parent.total.value - parent.total.error < row.unit * 1000;

@@ -70,8 +70,11 @@ double scaleOf(std::string_view unit) {
 std::string customKey(std::string_view header) {
     std::string key = "custom_";
     for (const char c : header) {
-        const bool upper = c >= 'A' && c <= 'Z';
-        key += upper ? static_cast<char>(c - 'A' + 'a') : isDigit(c) || (c >= 'a' && c <= 'z') || c < 0 ? c : '_';
+        const bool kept = isDigit(c) || (c >= 'a' && c <= 'z') || (c & 0x80) != 0;
+        if (c >= 'A' && c <= 'Z')
+            key += static_cast<char>(c - 'A' + 'a');
+        else
+            key += kept ? c : '_';
     }
     return key;
 }
