@@ -1,4 +1,4 @@
-#include "tests/core/sketch.h"
+#include "tests/core/draft.h"
 #include "tests/support/profiles.h"
 #include "tests/support/registry.h"
 
@@ -20,7 +20,7 @@ std::string partsOf(const Account& account) {
 
 // One run per wall time, each an envelope around a stage of half its length.
 SharedProfile runsOf(const std::vector<Nanos>& walls) {
-    return sketched([&walls](Sketch& s) {
+    return drafted([&walls](Draft& s) {
         Nanos now = 0;
         for (const Nanos wall : walls) {
             const RunId run = s.addRun({.start = now, .end = now + wall, .accounts = {{.baseline = wall}}});
@@ -46,7 +46,7 @@ class AnalysisTest : public QObject {
 
 private slots:
     void rowsCountRecursionOnceAndGiveTheDistribution() {
-        const auto profile = sketched([](Sketch& s) {
+        const auto profile = drafted([](Draft& s) {
             s.span("f", 0, 100);
             s.span("g", 10, 90);
             s.span("f", 20, 50);
@@ -63,7 +63,7 @@ private slots:
     }
 
     void aTimeRangeCutsSpans() {
-        const auto profile = sketched([](Sketch& s) {
+        const auto profile = drafted([](Draft& s) {
             s.span("outer", 0, 100);
             s.span("inner", 10, 50);
             s.span("outside", 80, 90);
@@ -77,7 +77,7 @@ private slots:
     }
 
     void groupsAndFilters() {
-        const auto profile = sketched([](Sketch& s) {
+        const auto profile = drafted([](Draft& s) {
             s.sink.describe(s.sink.name("gemm 64"), {.fields = {{"op", "gemm"}}});
             s.span("gemm 64", 0, 10);
             s.span("node", 10, 30, {.arguments = R"({"op":"gemm"})"});
@@ -94,7 +94,7 @@ private slots:
 
     void eachMetricFollowsItsRule() {
         constexpr std::uint64_t beyondDouble = (std::uint64_t{1} << 63) + 1;
-        const auto profile = sketched([](Sketch& s) {
+        const auto profile = drafted([](Draft& s) {
             const auto metric = [&s](const char* key, MetricRule rule) {
                 return s.sink.metric({.key = key, .rule = rule});
             };
@@ -123,7 +123,7 @@ private slots:
     }
 
     void anEnvelopeAccountSetsOverlapApart() {
-        const auto profile = sketched([](Sketch& s) {
+        const auto profile = drafted([](Draft& s) {
             const RunId run = s.addRun({.accounts = {{.baseline = 110'000}}});
             s.span("run", 0, 100'000, {.run = run, .flags = flag::envelope});
             s.span("a", 0, 30'000, {.run = run});
@@ -138,7 +138,7 @@ private slots:
     }
 
     void aWholeTraceLooksInsideItsWrapperAndSplitsDeviceTime() {
-        const auto profile = sketched([](Sketch& s) {
+        const auto profile = drafted([](Draft& s) {
             s.span("main", 0, 100);
             s.span("load", 0, 30);
             s.span("solve", 30, 90);
@@ -152,7 +152,7 @@ private slots:
     }
 
     void aFailedRunIsListedButNotAveraged() {
-        const auto profile = sketched([](Sketch& s) {
+        const auto profile = drafted([](Draft& s) {
             const RunId good = s.addRun({.accounts = {{.baseline = 100}}});
             s.span("run", 0, 100, {.run = good, .flags = flag::envelope});
             s.span("stage", 0, 80, {.run = good});
@@ -196,7 +196,7 @@ private slots:
     }
 
     void warnsOfThinSampling() {
-        const auto profile = sketched([](Sketch& s) {
+        const auto profile = drafted([](Draft& s) {
             const RunId run = s.addRun({.iterations = 1000, .timedIterations = 30, .samples = 30});
             s.sink.tallies({run, Domain::Host, {{.name = s.sink.name("f"), .self = 30}}});
         });
@@ -205,7 +205,7 @@ private slots:
     }
 
     void theLargestNodesKeepTheirAncestors() {
-        const auto profile = sketched([](Sketch& s) {
+        const auto profile = drafted([](Draft& s) {
             s.span("small", 0, 5);
             s.span("big", 10, 100);
             s.span("inside", 20, 80);

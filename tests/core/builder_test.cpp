@@ -1,4 +1,4 @@
-#include "tests/core/sketch.h"
+#include "tests/core/draft.h"
 #include "tests/support/profiles.h"
 #include "tests/support/registry.h"
 
@@ -12,7 +12,7 @@ class BuilderTest : public QObject {
 
 private slots:
     void nestsWhateverTheOrder() {
-        const auto profile = sketched([](Sketch& s) {
+        const auto profile = drafted([](Draft& s) {
             s.span("leaf", 0, 25);
             s.span("middle", 0, 70);
             s.span("first of twins", 80, 90);
@@ -39,7 +39,7 @@ private slots:
     }
 
     void overlappingSpansAreSiblings() {
-        const auto profile = sketched([](Sketch& s) {
+        const auto profile = drafted([](Draft& s) {
             s.span("frame", 0, 100);
             s.span("a", 10, 40);
             s.span("b", 35, 60);
@@ -48,7 +48,7 @@ private slots:
     }
 
     void pairsEdgesByNameAndTime() {
-        const auto profile = sketched([](Sketch& s) {
+        const auto profile = drafted([](Draft& s) {
             s.end("outer", 50);
             s.begin("outer", 0, R"({"in":1})");
             s.begin("crossing", 40);
@@ -64,7 +64,7 @@ private slots:
     }
 
     void closesOpenSpansAtTheLatestTimeOfTheSource() {
-        const auto profile = sketched([](Sketch& s) {
+        const auto profile = drafted([](Draft& s) {
             s.begin("stuck", 10);
             s.span(s.addTrack(Domain::Host), "other thread", 0, 500);
         });
@@ -74,7 +74,7 @@ private slots:
     }
 
     void statedLevelsKeepContainedSiblingsAndRunsApart() {
-        const auto profile = sketched([](Sketch& s) {
+        const auto profile = drafted([](Draft& s) {
             const TrackId track = s.addTrack(Domain::Host, Nesting::ByLevel);
             const RunId first = s.addRun();
             const RunId second = s.addRun();
@@ -88,7 +88,7 @@ private slots:
     }
 
     void unmeasuredSpansAreTransparent() {
-        const auto profile = sketched([](Sketch& s) {
+        const auto profile = drafted([](Draft& s) {
             s.span("root", 0, 100);
             s.span("drawn only", 0, 90, {.flags = flag::unmeasured});
             s.span("work", 10, 30);
@@ -99,7 +99,7 @@ private slots:
 
     void placesAWrappingDriftingClock() {
         constexpr std::int64_t period = 1'000'000;
-        const auto profile = sketched([](Sketch& s) {
+        const auto profile = drafted([](Draft& s) {
             const ClockId clock = s.sink.addClock({"ticks", 10, period});
             const TrackId queue = s.addTrack(Domain::Device, Nesting::ByTime, clock);
             // 10.01 ns of the axis pass per tick.
@@ -115,7 +115,7 @@ private slots:
     }
 
     void deviceWorkFollowsItsLaunchIntoARun() {
-        const auto profile = sketched([](Sketch& s) {
+        const auto profile = drafted([](Draft& s) {
             const TrackId queue = s.addTrack(Domain::Device);
             for (const Nanos start : {0, 100})
                 s.addRun({.process = s.process, .start = start, .membership = Membership::ByTime});
@@ -132,23 +132,23 @@ private slots:
     }
 
     void makesRunsOfNamedSpans() {
-        const auto draw = [](Sketch& s) {
+        const auto draw = [](Draft& s) {
             s.span("main", 0, 1000);
             for (const Nanos start : {100, 300}) {
                 s.span("frame", start, start + 100);
                 s.span("frame", start + 10, start + 40);
             }
         };
-        const auto profile = sketched(draw, {.runSpan = "frame"});
+        const auto profile = drafted(draw, {.runSpan = "frame"});
         QCOMPARE(profile->runs.size(), 2U);
         QCOMPARE(rowOf(profile, "frame").totalPerRun, 100.0);
         QVERIFY(!rowOf(profile, "main").totalPerRun);
         QCOMPARE(profile->summaries[1].accounts.at(0).unattributed(), 70);
-        QVERIFY_THROWS_EXCEPTION(Failure, sketched(draw, {.runSpan = "absent"}));
+        QVERIFY_THROWS_EXCEPTION(Failure, drafted(draw, {.runSpan = "absent"}));
     }
 
     void aNewerSnapshotReplacesTheOlder() {
-        const auto profile = sketched([](Sketch& s) {
+        const auto profile = drafted([](Draft& s) {
             const RunId run = s.addRun();
             s.sink.tallies({run, Domain::Host, {{.name = s.sink.name("old"), .total = 5}}});
             s.sink.tallies(
@@ -160,25 +160,25 @@ private slots:
     }
 
     void dropsImpossibleTimesWithAWarning() {
-        const auto profile = sketched([](Sketch& s) {
+        const auto profile = drafted([](Draft& s) {
             s.span("fine", 0, 1);
             s.span("backwards", 10, 5);
             s.span("beyond", maxTime + 1, maxTime + 2);
         });
         QCOMPARE(profile->spanCount(), 1U);
-        QVERIFY(warningsOf(profile, "impossible-time").at(0).message.starts_with("sketch: 2 records"));
+        QVERIFY(warningsOf(profile, "impossible-time").at(0).message.starts_with("draft: 2 records"));
     }
 
     void holdsItsLimits() {
         const auto nested = [](std::size_t depth) {
-            return [depth](Sketch& s) {
+            return [depth](Draft& s) {
                 for (std::size_t i = 0; i < depth; ++i)
                     s.span("deep", 0, 1);
             };
         };
-        QCOMPARE(rowOf(sketched(nested(limits::spanDepth)), "deep").total, 1);
-        QVERIFY_THROWS_EXCEPTION(Failure, sketched(nested(limits::spanDepth + 1)));
-        QVERIFY_THROWS_EXCEPTION(Failure, sketched(nested(50'000), {.maxMemory = 1 << 20}));
+        QCOMPARE(rowOf(drafted(nested(limits::spanDepth)), "deep").total, 1);
+        QVERIFY_THROWS_EXCEPTION(Failure, drafted(nested(limits::spanDepth + 1)));
+        QVERIFY_THROWS_EXCEPTION(Failure, drafted(nested(50'000), {.maxMemory = 1 << 20}));
     }
 };
 

@@ -1,4 +1,4 @@
-#include "tests/core/sketch.h"
+#include "tests/core/draft.h"
 #include "tests/support/profiles.h"
 #include "tests/support/registry.h"
 
@@ -15,7 +15,7 @@ using namespace reckon::test;
 namespace {
 
 // Uses every kind of record and gives every field a value other than its default.
-void drawEverything(Sketch& s) {
+void drawEverything(Draft& s) {
     ProfileSink& sink = s.sink;
     sink.editSource(s.source).properties = {{"device", "test"}};
     sink.describe(sink.name("group"), {"short", {"id"}, {{"op", "ADD"}}, {"a", "b"}});
@@ -62,7 +62,7 @@ std::string jsonOf(const SharedProfile& profile) {
 
 // The header, chunks of ten spans each, and the end marker.
 std::vector<std::string> piecesOfHundredSpans() {
-    const auto profile = sketched([](Sketch& s) {
+    const auto profile = drafted([](Draft& s) {
         for (Nanos i = 0; i < 100; ++i)
             s.span("span " + std::to_string(i % 7), i * 10, i * 10 + 5);
     });
@@ -82,7 +82,7 @@ class CaptureTest : public QObject {
 
 private slots:
     void keepsEverything() {
-        const auto original = sketched(drawEverything);
+        const auto original = drafted(drawEverything);
         const auto copy = throughCapture(*original);
         QCOMPARE(jsonOf(copy), jsonOf(original));
 
@@ -103,7 +103,7 @@ private slots:
     }
 
     void aLiveStreamReadsAsTheSameCalls() {
-        const auto draw = [](Sketch& s) {
+        const auto draw = [](Draft& s) {
             s.begin("main", 0, R"({"a":1})");
             for (Nanos i = 0; i < 20; ++i) {
                 s.begin("step", 10 * i);
@@ -115,10 +115,10 @@ private slots:
         };
         std::string bytes;
         CaptureWriter writer([&bytes](std::string_view piece) { bytes += piece; }, 3);
-        Sketch sketch(writer);
-        draw(sketch);
+        Draft draft(writer);
+        draw(draft);
         writer.finish();
-        QCOMPARE(jsonOf(loadText(bytes)), jsonOf(sketched(draw)));
+        QCOMPARE(jsonOf(loadText(bytes)), jsonOf(drafted(draw)));
     }
 
     void opensWithoutAnyOneChunk() {

@@ -1,5 +1,5 @@
 // Seeded properties over random span sets, checked against slow and obvious definitions.
-#include "tests/core/sketch.h"
+#include "tests/core/draft.h"
 #include "tests/support/profiles.h"
 #include "tests/support/registry.h"
 
@@ -15,7 +15,7 @@ namespace {
 constexpr Nanos horizon = 60;
 
 SharedProfile randomProfile() {
-    return sketched([](Sketch& s) {
+    return drafted([](Draft& s) {
         const std::vector<TrackId> tracks{s.thread, s.addTrack(Domain::Host), s.addTrack(Domain::Device)};
         s.span("a", 0, 1);
         for (int count = *rc::gen::inRange(0, 30); count > 0; --count) {

@@ -7,9 +7,9 @@
 namespace reckon::test {
 
 // A source, a scope and a host thread to start from.
-class Sketch {
+class Draft {
 public:
-    explicit Sketch(ProfileSink& target)
+    explicit Draft(ProfileSink& target)
         : sink(target) {}
 
     TrackId addTrack(Domain domain, Nesting nesting = Nesting::ByTime, ClockId clock = noId) {
@@ -40,7 +40,7 @@ public:
     }
 
     ProfileSink& sink;
-    SourceId source = sink.addSource({"sketch", "test"});
+    SourceId source = sink.addSource({"draft", "test"});
     ScopeId scope = sink.scope("scope");
     ProcessId process = sink.addProcess({source, "1", "app"});
     ProcessId device = sink.addProcess({source, "", "gpu"});
@@ -48,10 +48,10 @@ public:
 };
 
 template <typename Draw>
-SharedProfile sketched(Draw draw, const BuildOptions& options = {}) {
+SharedProfile drafted(Draw draw, const BuildOptions& options = {}) {
     ProfileBuilder builder(options);
-    Sketch sketch(builder);
-    draw(sketch);
+    Draft draft(builder);
+    draw(draft);
     return analyze(builder.finish());
 }
 
