@@ -18,11 +18,12 @@ namespace fs = std::filesystem;
 
 void LoadArguments::declare(OptionList& options) {
     options.option("--run-span", runSpan, "NAME", "Make each span of this name a run");
+    options.flag("--no-find-runs", noFindRuns, "Take an input that marks no runs as one run, even if it repeats");
     options.option("--max-memory", maxMemory, "SIZE", "Refuse input that needs more, such as 4G; default: half of RAM");
 }
 
 BuildOptions LoadArguments::buildOptions() const {
-    return {runSpan, maxMemory.empty() ? 0 : parseByteSize(maxMemory, "--max-memory")};
+    return {runSpan, maxMemory.empty() ? 0 : parseByteSize(maxMemory, "--max-memory"), !noFindRuns};
 }
 
 SharedProfile LoadArguments::load(const std::vector<std::string>& paths) const {

@@ -10,10 +10,11 @@
 
 namespace reckon {
 
-// --run-span and --max-memory.
+// --run-span, --no-find-runs and --max-memory.
 struct LoadArguments {
     std::string runSpan;
     std::string maxMemory;
+    bool noFindRuns = false;
 
     void declare(OptionList& options);
     BuildOptions buildOptions() const;

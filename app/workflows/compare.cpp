@@ -2,6 +2,7 @@
 
 #include "app/workflows/selection_options.h"
 #include "core/analysis/row_filter.h"
+#include "core/model/found_runs.h"
 #include "core/model/units.h"
 
 #include <fmt/format.h>
@@ -76,6 +77,8 @@ CompareArguments readWords(const std::vector<std::string>& words) {
             list = &arguments.sideInputs[name == "--base" ? Side::Base : Side::New];
             if (equals != std::string::npos)
                 list->push_back(word->substr(equals + 1));
+        } else if (name == "--no-find-runs") {
+            arguments.build.findRuns = false;
         } else if (name == "--keep-warmup") {
             arguments.keepWarmup = true;
         } else if (option != options.end() && equals != std::string::npos) {
@@ -116,6 +119,7 @@ public:
             for (const Input& input : requests[side].inputs)
                 profiles[side].push_back(loadOnce(input));
         }
+        dropUnlikeFoundRuns(profiles);
         if (m_request.splitsOneInput && !requests.base.runs && !requests.next.runs)
             splitInTwo(*profiles.base.front(), requests);
 
@@ -140,6 +144,18 @@ private:
         if (!profile)
             profile = loadProfile({input}, m_request.load).orThrow();
         return profile;
+    }
+
+    // A turn of one loop is no measure for a turn of another, so inputs that repeat differently are compared whole.
+    void dropUnlikeFoundRuns(Both<std::vector<SharedProfile>>& profiles) const {
+        const std::string_view pattern = foundPattern(*profiles.base.front());
+        if (std::ranges::all_of(m_loaded,
+                                [pattern](const auto& entry) { return foundPattern(*entry.second) == pattern; }))
+            return;
+        for (const Side side : bothSides) {
+            for (SharedProfile& profile : profiles[side])
+                profile = withoutFoundRuns(profile, m_request.load).orThrow();
+        }
     }
 
     void splitInTwo(const Profile& profile, Both<SideRequest>& requests) const {

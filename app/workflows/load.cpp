@@ -1,6 +1,8 @@
 #include "app/workflows/load.h"
 
 #include "core/capture/capture_reader.h"
+#include "core/capture/capture_writer.h"
+#include "core/model/found_runs.h"
 #include "importers/registry/registry.h"
 #include "importers/text/text_reader.h"
 
@@ -161,6 +163,15 @@ Result<SharedProfile> loadProfile(const std::vector<Input>& inputs, const LoadOp
     } catch (const std::bad_alloc&) {
         return Error{title, {}, "there is not enough memory to open this"};
     }
+}
+
+Result<SharedProfile> withoutFoundRuns(const SharedProfile& profile, LoadOptions options) {
+    if (foundPattern(*profile).empty())
+        return profile;
+    std::string capture;
+    writeCapture(*profile, [&capture](std::string_view bytes) { capture += bytes; });
+    options.build.findRuns = false;
+    return loadProfile({Input::fromBytes(profile->sources.front().path, std::move(capture))}, options);
 }
 
 } // namespace reckon

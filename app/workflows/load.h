@@ -35,4 +35,7 @@ struct LoadOptions {
 // A damaged input gives what it still holds, with warnings. Inputs with neither times nor counts give an error.
 Result<SharedProfile> loadProfile(const std::vector<Input>& inputs, const LoadOptions& options = {});
 
+// The same profile as one run, if its runs were found and not marked. It does not read the inputs again.
+Result<SharedProfile> withoutFoundRuns(const SharedProfile& profile, LoadOptions options = {});
+
 } // namespace reckon

@@ -1,10 +1,10 @@
 #include "core/analysis/account.h"
 
 #include "core/analysis/segments.h"
+#include "core/analysis/window_accounts.h"
 
 #include <algorithm>
 #include <array>
-#include <map>
 
 namespace reckon {
 namespace {
@@ -12,9 +12,6 @@ namespace {
 // An envelope's parts are stages that a person named, so there the limit only guards against a flood.
 constexpr std::size_t maxParts = 16;
 constexpr std::size_t maxEnvelopeParts = 256;
-
-constexpr std::uint32_t kernelKey = 0;
-constexpr std::uint32_t copyKey = 1;
 
 // Times by key, in the order in which the keys first appear.
 class PartTotals {
@@ -30,20 +27,6 @@ public:
         std::optional<Nanos>& total = m_totals[index].second;
         if (time)
             total = saturatingAdd(total.value_or(0), *time);
-    }
-
-    // Adds the part of each segment that lies in `window`, and returns their plain sum.
-    Nanos addSegments(const std::vector<Segment>& segments, TimeRange window) {
-        Nanos plainSum = 0;
-        auto segment = std::ranges::upper_bound(segments, window.start, {}, &Segment::end);
-        for (; segment != segments.end() && segment->start < window.end; ++segment) {
-            const Nanos length = std::min(segment->end, window.end) - std::max(segment->start, window.start);
-            add(segment->key, length);
-            Nanos stacked = 0;
-            plainSum =
-                saturatingAdd(plainSum, __builtin_mul_overflow(length, segment->depth, &stacked) ? maxTime : stacked);
-        }
-        return plainSum;
     }
 
     std::optional<Nanos> timeOf(std::uint32_t key) const {
@@ -95,6 +78,24 @@ private:
     std::vector<std::pair<std::uint32_t, std::optional<Nanos>>> m_totals;
 };
 
+// `stages` are in order of start, and their keys are names.
+UncoveredStretch longestUncovered(const std::vector<KeyedInterval>& stages, TimeRange envelope, bool estimated) {
+    if (stages.empty())
+        return {envelope.length()};
+    const Nanos ahead = stages.front().start - envelope.start;
+    UncoveredStretch longest{estimated ? 0 : ahead, noId, stages.front().key};
+    const KeyedInterval* latest = &stages.front();
+    for (const KeyedInterval& stage : stages) {
+        if (stage.start - latest->end > longest.length)
+            longest = {stage.start - latest->end, latest->key, stage.key};
+        latest = stage.end > latest->end ? &stage : latest;
+    }
+    const Nanos behind = std::max<Nanos>(envelope.end - latest->end, 0);
+    const UncoveredStretch atEnd = estimated ? UncoveredStretch{ahead + behind, latest->key, stages.front().key, true}
+                                             : UncoveredStretch{behind, latest->key};
+    return atEnd.length > longest.length ? atEnd : longest;
+}
+
 // What one domain of one run holds for its account.
 struct Evidence {
     const AccountPlan* plan = nullptr;
@@ -105,8 +106,9 @@ struct Evidence {
 
 class Reconciler {
 public:
-    explicit Reconciler(const Profile& profile)
+    Reconciler(const Profile& profile, const DeviceActivity& activity)
         : m_profile(profile)
+        , m_activity(activity)
         , m_evidence(profile.runs.size()) {
         for (RunId run = 0; run < profile.runs.size(); ++run) {
             for (const AccountPlan& plan : profile.runs[run].accounts)
@@ -204,13 +206,9 @@ private:
             if (run == noId || spans.has(span, flag::unmeasured))
                 continue;
             Evidence& found = evidence(run, info.domain);
-            if (found.plan == nullptr || found.plan->basis == AccountBasis::Tallies)
+            if (found.plan == nullptr || found.plan->basis == AccountBasis::Tallies || isDeviceWindow(*found.plan))
                 continue;
             bool isPart = false;
-            if (isDeviceWindow(*found.plan)) {
-                m_devicesOfSource[m_profile.runs[run].source].try_emplace(info.process);
-                return;
-            }
             if (found.plan->basis == AccountBasis::Envelope) {
                 isPart = isEnvelopePart(found, track, spans, span);
             } else if (const auto parent = spans.measuredParent(span);
@@ -234,18 +232,36 @@ private:
         return TimeRange{spans.start[found.envelope.index], spans.end(found.envelope.index)};
     }
 
+    // The thread whose time is the host's account, in a run over a window of time that drives a device.
+    TrackId driverOf(const AccountPlan& plan, RunId id) const {
+        const Run& run = m_profile.runs[id];
+        if (plan.domain != Domain::Host || (plan.basis != AccountBasis::Window && run.membership != Membership::ByTime))
+            return noId;
+        const std::vector<const Device*> devices = m_activity.devicesOf(m_profile, run);
+        return devices.empty() ? noId : devices.front()->driver;
+    }
+
     void fillFromSpans(Account& account, Evidence& found, RunId run) const {
         const std::optional<TimeRange> range = measuredRange(found, run);
         if (range && !account.measured)
             account.measured = range->length();
+        if (const TrackId driver = driverOf(*found.plan, run); driver != noId && range)
+            return fillDriverAccount(account, m_profile, m_activity, driver, *range);
+
         PartTotals totals;
         const std::vector<Segment> segments = cutIntoSegments(found.intervals);
         // A stage that only ever ran beside another still has its place in the list.
         for (const KeyedInterval& interval : found.intervals)
             totals.add(interval.key, 0);
-        account.plainSum = totals.addSegments(segments, range.value_or(TimeRange{-maxTime, 2 * maxTime}));
+        account.plainSum = forEachSegmentIn(segments, range.value_or(TimeRange{-maxTime, 2 * maxTime}),
+                                            [&totals](std::uint32_t key, Nanos length) { totals.add(key, length); });
         const bool stages = found.plan->basis == AccountBasis::Envelope;
         account.parts = totals.namedParts(m_profile.names, stages ? maxEnvelopeParts : maxParts);
+        if (stages && range) {
+            const bool estimated =
+                m_profile.tracks[found.envelope.track].spans.has(found.envelope.index, flag::estimated);
+            account.uncovered = longestUncovered(found.intervals, *range, estimated);
+        }
     }
 
     void fillFromTallyEnvelope(Account& account, const std::vector<Tally>& tallies, std::uint32_t envelope) const {
@@ -281,51 +297,26 @@ private:
         account.parts = totals.namedParts(m_profile.names, maxParts);
     }
 
-    // Everything that a device did, whichever run launched it: a device is not idle while it serves another.
-    std::vector<Segment> busySegments(ProcessId device) const {
-        std::vector<KeyedInterval> work;
-        for (TrackId track = 0; track < m_profile.tracks.size(); ++track) {
-            const TrackInfo& info = m_profile.trackInfos[track];
-            if (info.process != device || info.domain != Domain::Device)
-                continue;
-            const SpanColumns& spans = m_profile.tracks[track].spans;
-            for (std::size_t span = 0; span < spans.size(); ++span) {
-                const SpanKind kind = spans.kind[span];
-                if (!spans.has(span, flag::unmeasured) && kind != SpanKind::Annotation && kind != SpanKind::Wait)
-                    work.push_back({spans.start[span], spans.end(span), kind == SpanKind::Copy ? copyKey : kernelKey});
-            }
-        }
-        return cutIntoSegments(work);
-    }
-
-    void addDeviceAccounts(std::vector<Account>& accounts, const Account& planned, RunId run) {
+    // A device's account holds everything that it did, whichever run launched it: it is not idle while it serves
+    // another.
+    void addDeviceAccounts(std::vector<Account>& accounts, const Account& planned, RunId run) const {
         const std::optional<TimeRange> window = windowOf(run);
-        auto& devices = m_devicesOfSource[m_profile.runs[run].source];
+        const std::vector<const Device*> devices = m_activity.devicesOf(m_profile, m_profile.runs[run]);
         if (!window || devices.empty()) {
             accounts.push_back(planned);
             return;
         }
-        for (auto& [device, busy] : devices) {
-            if (!busy)
-                busy = busySegments(device);
+        for (const Device* device : devices) {
             Account& account = accounts.emplace_back(planned);
-            account.device = devices.size() > 1 ? m_profile.processLabel(device) : "";
+            account.device = devices.size() > 1 ? m_profile.processLabel(device->process) : "";
             account.measured = planned.measured.value_or(window->length());
-            PartTotals totals;
-            account.plainSum = totals.addSegments(*busy, *window);
-            const Nanos kernels = totals.timeOf(kernelKey).value_or(0);
-            const Nanos copies = totals.timeOf(copyKey).value_or(0);
-            const Nanos overlap = totals.timeOf(Segment::severalKeys).value_or(0);
-            account.parts = {{"kernels", kernels},
-                             {"copies", copies},
-                             {"overlap", overlap, PartKind::Overlap},
-                             {"idle", window->length() - kernels - copies - overlap, PartKind::Idle}};
+            fillDeviceAccount(account, m_profile, m_activity, *device, *window);
         }
     }
 
     const Profile& m_profile;
+    const DeviceActivity& m_activity;
     std::vector<std::array<Evidence, 2>> m_evidence;
-    std::map<SourceId, std::map<ProcessId, std::optional<std::vector<Segment>>>> m_devicesOfSource;
 };
 
 } // namespace
@@ -345,8 +336,8 @@ std::optional<Nanos> Account::unattributed() const {
     return rest;
 }
 
-std::vector<std::vector<Account>> reconcileRuns(const Profile& profile) {
-    Reconciler reconciler(profile);
+std::vector<std::vector<Account>> reconcileRuns(const Profile& profile, const DeviceActivity& activity) {
+    Reconciler reconciler(profile, activity);
     std::vector<std::vector<Account>> accounts;
     accounts.reserve(profile.runs.size());
     for (RunId run = 0; run < profile.runs.size(); ++run)

@@ -24,6 +24,17 @@ struct AccountPart {
     PartKind kind = PartKind::Named;
 };
 
+// The longest stretch of an envelope that none of its stages covers.
+struct UncoveredStretch {
+    Nanos length = 0;
+    // The stages on either side; noId for the envelope's own start or end.
+    NameId after = noId;
+    NameId before = noId;
+    // Where the stages' place in their envelope is only an estimate, the time around them is one stretch, which
+    // may lie at either end: ahead of `before`, the first stage, or behind `after`, the last.
+    bool atEitherEnd = false;
+};
+
 struct Account {
     Domain domain = Domain::Host;
     // Tells the devices of one run apart; otherwise empty.
@@ -34,12 +45,17 @@ struct Account {
     std::vector<AccountPart> parts;
     // The parts' spans added up plainly, which exceeds their union where they overlap.
     Nanos plainSum = 0;
+    // How far the device's positions may be off against the host's, which moves time between the idle causes.
+    std::optional<Nanos> clockError;
+    UncoveredStretch uncovered;
 
     std::optional<Nanos> delta() const;
     std::optional<Nanos> unattributed() const;
 };
 
+class DeviceActivity;
+
 // For each run of the profile, its accounts, host first.
-std::vector<std::vector<Account>> reconcileRuns(const Profile& profile);
+std::vector<std::vector<Account>> reconcileRuns(const Profile& profile, const DeviceActivity& activity);
 
 } // namespace reckon

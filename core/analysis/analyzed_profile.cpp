@@ -1,5 +1,7 @@
 #include "core/analysis/analyzed_profile.h"
 
+#include "core/analysis/critical_path.h"
+#include "core/analysis/device_activity.h"
 #include "core/analysis/statistics.h"
 #include "core/model/units.h"
 
@@ -112,7 +114,8 @@ SharedProfile analyze(Profile profile) {
     const auto analyzed = std::make_shared<AnalyzedProfile>();
     static_cast<Profile&>(*analyzed) = std::move(profile);
 
-    std::vector<std::vector<Account>> accounts = reconcileRuns(*analyzed);
+    analyzed->activity = std::make_shared<const DeviceActivity>(*analyzed);
+    std::vector<std::vector<Account>> accounts = reconcileRuns(*analyzed, *analyzed->activity);
     std::map<std::tuple<SourceId, ScopeId, ProcessId, std::uint32_t>, std::vector<RunId>> sequences;
     analyzed->summaries.reserve(accounts.size());
     for (RunId id = 0; id < accounts.size(); ++id) {
@@ -129,6 +132,7 @@ SharedProfile analyze(Profile profile) {
     const std::vector<bool> compiles = noteRecords(*analyzed);
     for (const auto& [owner, runs] : sequences)
         markWarmup(*analyzed, runs, compiles);
+    traceCriticalPaths(*analyzed);
     return analyzed;
 }
 

@@ -1,5 +1,6 @@
 #include "core/analysis/call_tree.h"
 
+#include "core/analysis/critical_path.h"
 #include "core/analysis/selected_spans.h"
 
 #include <algorithm>
@@ -17,8 +18,9 @@ public:
         , m_profile(slice.profile()) {}
 
     void build() {
+        const std::vector<std::vector<CriticalTime>> critical = criticalTimes(m_slice);
         for (TrackId track = 0; track < m_profile.tracks.size(); ++track)
-            addSpans(track);
+            addSpans(track, critical[track]);
         for (const TallySnapshot& snapshot : m_profile.snapshots) {
             if (m_slice.includesTallies(snapshot.run))
                 addTallies(snapshot);
@@ -99,7 +101,7 @@ private:
         addTo(m_tree.m_outsideRuns[node].self, self);
     }
 
-    void addSpans(TrackId track) {
+    void addSpans(TrackId track, const std::vector<CriticalTime>& critical) {
         const SpanColumns& spans = m_profile.tracks[track].spans;
         const Domain domain = m_profile.trackInfos[track].domain;
         const SelectedSpans selected(m_slice, track);
@@ -115,6 +117,11 @@ private:
                 parent = noId;
             nodeOf[span] = nodeAt({parent, spans.name[span], scope, domain});
             add(nodeOf[span], spans.runOf(span), 1, selected.duration(span), selected.self(span));
+        }
+        std::vector<MetricValue> value{{.metric = criticalMetric(m_profile)}};
+        for (const auto [span, time] : critical) {
+            value[0].value = static_cast<long double>(time);
+            m_metrics[nodeOf[span]].add(m_profile, noId, value);
         }
     }
 

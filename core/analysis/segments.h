@@ -3,6 +3,7 @@
 
 #include "core/model/ids.h"
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -27,5 +28,20 @@ struct Segment {
 
 // In order of time. Stretches that nothing covers are left out.
 std::vector<Segment> cutIntoSegments(std::span<KeyedInterval> intervals);
+
+// Calls `visit(key, length)` for the part of each segment that lies in `window`, and returns the plain sum of the
+// intervals there.
+Nanos forEachSegmentIn(const std::vector<Segment>& segments, TimeRange window, auto visit) {
+    Nanos plainSum = 0;
+    auto segment = std::ranges::upper_bound(segments, window.start, {}, &Segment::end);
+    for (; segment != segments.end() && segment->start < window.end; ++segment) {
+        const Nanos length = std::min(segment->end, window.end) - std::max(segment->start, window.start);
+        visit(segment->key, length);
+        Nanos stacked = 0;
+        plainSum =
+            saturatingAdd(plainSum, __builtin_mul_overflow(length, segment->depth, &stacked) ? maxTime : stacked);
+    }
+    return plainSum;
+}
 
 } // namespace reckon

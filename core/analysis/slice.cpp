@@ -156,6 +156,8 @@ std::vector<AccountTotal> totalAccounts(const Slice& slice) {
             sum.everyBaselineKnown &= account.baseline.has_value();
             addTo(total.baseline, account.baseline);
             addTo(total.measured, account.measured);
+            total.clockError = std::max(total.clockError, account.clockError);
+            total.uncovered = std::ranges::max(total.uncovered, account.uncovered, {}, &UncoveredStretch::length);
             total.plainSum = saturatingAdd(total.plainSum, account.plainSum);
             for (const AccountPart& part : account.parts) {
                 const auto [entry, isNew] = sum.partIndices.try_emplace({part.kind, part.name}, total.parts.size());

@@ -1,5 +1,6 @@
 #include "core/analysis/table.h"
 
+#include "core/analysis/critical_path.h"
 #include "core/analysis/labels.h"
 #include "core/analysis/row_filter.h"
 #include "core/analysis/selected_spans.h"
@@ -25,6 +26,9 @@ struct RowSums {
     // Set once a tally adds time: percentiles would then leave its calls out, and so would extremes it lacks.
     bool hasTallyTime = false;
     bool lacksExtremes = false;
+    // False while it holds only labels drawn around device work, whose own time is the gaps in that work.
+    bool isWork = false;
+    Nanos critical = 0;
 
     void addShare(const RunShare& share) {
         if (share.run == noId)
@@ -106,6 +110,8 @@ public:
             if (m_slice.includesTallies(snapshot.run))
                 addTallies(snapshot);
         }
+        addCriticalTimes();
+        fillShares();
         std::vector<Row> rows;
         rows.reserve(m_rows.size());
         for (RowSums& sums : m_rows)
@@ -174,6 +180,7 @@ private:
             addTo(sums.row.sum, duration);
             addTo(sums.row.total, share.total);
             addTo(sums.row.self, share.self);
+            sums.isWork |= info.domain == Domain::Host || spans.kind[span] != SpanKind::Annotation;
             sums.durations.push_back(spans.duration[span]);
             sums.addShare(share);
         }
@@ -210,11 +217,49 @@ private:
         addTo(sums.row.sum, *tally.total);
         addTo(sums.row.total, share.total);
         addTo(sums.row.self, share.self);
-        sums.hasTallyTime = true;
+        sums.hasTallyTime = sums.isWork = true;
         if (tally.min && tally.max)
             sums.addExtremes(*tally.min, *tally.max);
         else
             sums.lacksExtremes = true;
+    }
+
+    void addCriticalTimes() {
+        const MetricId metric = criticalMetric(m_profile);
+        if (metric == noId)
+            return;
+        const std::vector<std::vector<CriticalTime>> times = criticalTimes(m_slice);
+        for (TrackId track = 0; track < times.size(); ++track) {
+            const SpanColumns& spans = m_profile.tracks[track].spans;
+            const TrackInfo& info = m_profile.trackInfos[track];
+            for (const auto [span, time] : times[track]) {
+                const std::uint32_t key = keyOf(spans.name[span], info.process, noId, {track, span});
+                const std::uint32_t row = rowFor(m_profile.scopeOf(track, spans.runOf(span)), info.domain, key);
+                m_rows[row].critical = saturatingAdd(m_rows[row].critical, time);
+            }
+        }
+        std::vector<bool> traced(m_profile.scopes.size());
+        for (const RunId run : m_slice.runs()) {
+            if (!m_profile.summaries[run].criticalPath.empty())
+                traced[m_profile.runs[run].scope] = true;
+        }
+        for (RowSums& sums : m_rows) {
+            if (traced[sums.row.scope] && !sums.durations.empty())
+                sums.metrics.add(m_profile, noId, {{static_cast<long double>(sums.critical), 1, metric}});
+        }
+    }
+
+    void fillShares() {
+        std::vector<double> selfTimes(m_profile.scopes.size() * 2);
+        const auto allOf = [&selfTimes](const Row& row) -> double& {
+            return selfTimes[RunCounts::indexOf(row.scope, row.domain)];
+        };
+        for (const RowSums& sums : m_rows)
+            allOf(sums.row) += sums.isWork ? static_cast<double>(*sums.row.self) : 0;
+        for (RowSums& sums : m_rows) {
+            if (sums.isWork && allOf(sums.row) > 0)
+                sums.row.selfShare = static_cast<double>(*sums.row.self) / allOf(sums.row);
+        }
     }
 
     static void fillDistribution(RowSums& sums) {
@@ -286,27 +331,16 @@ private:
     OpenRows m_open;
 };
 
-void fillShares(std::vector<Row>& rows, std::size_t scopes) {
-    std::vector<double> selfTimes(scopes * 2);
-    for (const Row& row : rows)
-        selfTimes[RunCounts::indexOf(row.scope, row.domain)] += static_cast<double>(row.self.value_or(0));
-    for (Row& row : rows) {
-        if (const double all = selfTimes[RunCounts::indexOf(row.scope, row.domain)]; row.self && all > 0)
-            row.selfShare = static_cast<double>(*row.self) / all;
-    }
-}
-
 } // namespace
 
 Table buildTable(const Slice& slice, const TableOptions& options) {
     const RowFilter filter(options.filter);
     Table table{.rows = TableBuilder(slice, options.groupBy).build()};
-    fillShares(table.rows, slice.profile().scopes.size());
     std::erase_if(table.rows,
                   [&filter](const Row& row) { return !filter.matches(row.name) && !filter.matches(row.label); });
     std::ranges::sort(table.rows, [](const Row& a, const Row& b) {
-        return std::tie(a.scope, a.domain, b.self, b.count, a.name)
-             < std::tie(b.scope, b.domain, a.self, a.count, b.name);
+        return std::tie(a.scope, a.domain, b.selfShare, b.self, b.count, a.name)
+             < std::tie(b.scope, b.domain, a.selfShare, a.self, a.count, b.name);
     });
 
     std::set<MetricId> metrics;

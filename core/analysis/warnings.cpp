@@ -23,7 +23,8 @@ std::vector<Warning> collectWarnings(const Slice& slice) {
 
     std::vector<Warning> derived;
     for (const rules::Rule rule :
-         {rules::baselineDelta, rules::unattributedTime, rules::fewSamples, rules::fewTimedRuns})
+         {rules::baselineDelta, rules::unattributedTime, rules::fewSamples, rules::fewTimedRuns, rules::launchPatterns,
+          rules::steadyCompilation, rules::warmupDominates, rules::outlierRuns, rules::drift})
         rule(slice, derived);
     for (Warning& warning : derived) {
         warning.origin = Origin::Analysis;

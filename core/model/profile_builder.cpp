@@ -2,6 +2,7 @@
 
 #include "core/model/assembly/clock_converter.h"
 #include "core/model/assembly/run_assignment.h"
+#include "core/model/assembly/run_finding.h"
 #include "core/model/error.h"
 #include "core/model/units.h"
 
@@ -408,8 +409,12 @@ Profile ProfileBuilder::finish() {
     for (auto& [key, tallies] : state.snapshots)
         profile.snapshots.push_back({key.first, key.second, std::move(tallies)});
 
+    if (!state.options.runSpan.empty() || !state.options.findRuns)
+        dropFoundRuns(profile);
     if (!state.options.runSpan.empty())
         makeRunsOfSpans(profile, state.options.runSpan);
+    else if (state.options.findRuns)
+        findRuns(profile);
     assignRuns(profile);
     return std::move(profile);
 }

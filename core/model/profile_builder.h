@@ -13,6 +13,8 @@ struct BuildOptions {
     std::string runSpan;
     // In bytes; 0 for half of this machine's memory.
     std::size_t maxMemory = 0;
+    // Look for a loop in a source that marks no runs, and make a run of each turn.
+    bool findRuns = true;
 };
 
 // Any call may throw Failure when the input passes a limit.

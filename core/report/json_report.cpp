@@ -1,4 +1,5 @@
 #include "core/analysis/call_tree.h"
+#include "core/analysis/idle_gaps.h"
 #include "core/analysis/selected_spans.h"
 #include "core/analysis/warnings.h"
 #include "core/model/units.h"
@@ -14,6 +15,7 @@ namespace reckon {
 namespace {
 
 constexpr std::size_t treeNodeLimit = 20'000;
+constexpr std::size_t idleGapLimit = 20;
 
 void writeProperties(JsonWriter& json, std::string_view name, const std::vector<Property>& properties) {
     json.key(name).beginObject();
@@ -111,7 +113,36 @@ void writeAccount(JsonWriter& json, const Account& account) {
     json.endArray().member("unattributed_ns", account.unattributed());
     json.member("plain_sum_ns",
                 account.measured || account.plainSum > 0 ? std::optional(account.plainSum) : std::nullopt);
-    json.endObject();
+    json.member("clock_error_ns", account.clockError).endObject();
+}
+
+void writeCriticalPath(JsonWriter& json, const std::vector<PathLeg>& path) {
+    if (path.empty()) {
+        json.member("critical_path", std::nullopt);
+        return;
+    }
+    std::array<Nanos, 3> times{};
+    for (const PathLeg& leg : path)
+        times[static_cast<std::size_t>(leg.kind)] += leg.range.length();
+    json.key("critical_path").beginObject().member("host_ns", times[0]).member("queued_ns", times[1]);
+    json.member("device_ns", times[2]).endObject();
+}
+
+void writeIdleGaps(JsonWriter& json, const Slice& slice) {
+    const Profile& profile = slice.profile();
+    json.key("idle_gaps").beginArray();
+    for (const IdleGap& gap : rankIdleGaps(slice, idleGapLimit)) {
+        json.beginObject().member("scope", profile.scopes[profile.runs[gap.run].scope].name);
+        json.member("run", profile.runs[gap.run].label).member("device", profile.processLabel(gap.device));
+        json.member("start_ns", gap.range.start).member("ns", gap.range.length()).key("causes").beginArray();
+        for (const IdleShare& share : gap.causes)
+            json.beginObject()
+                .member("name", describeIdleCause(profile, share.cause, share.span))
+                .member("ns", share.time)
+                .endObject();
+        json.endArray().endObject();
+    }
+    json.endArray();
 }
 
 void writeRuns(JsonWriter& json, const Slice& slice) {
@@ -127,6 +158,7 @@ void writeRuns(JsonWriter& json, const Slice& slice) {
         json.member("iterations", run.iterations).member("timed_iterations", run.timedIterations);
         json.member("samples", run.samples).member("repetition", run.repetition + 1);
         writeProperties(json, "properties", run.properties);
+        writeCriticalPath(json, summary.criticalPath);
         json.key("accounts").beginArray();
         for (const Account& account : summary.accounts)
             writeAccount(json, account);
@@ -149,6 +181,7 @@ void writeJsonReport(const Slice& slice, const ReportOptions& options, std::ostr
     writeRows(json, profile, table);
     const std::optional<Warning> pruned = writeTree(json, slice, options.fullTree);
     writeRuns(json, slice);
+    writeIdleGaps(json, slice);
     json.key("warnings").beginArray();
     for (const Warning& warning : collectWarnings(slice))
         writeWarning(json, profile, warning);

@@ -1,9 +1,12 @@
 #include "core/report/outline.h"
 
 #include "core/analysis/call_tree.h"
+#include "core/analysis/idle_gaps.h"
 #include "core/analysis/labels.h"
+#include "core/analysis/notable_runs.h"
 #include "core/analysis/selected_spans.h"
 #include "core/analysis/warnings.h"
+#include "core/model/found_runs.h"
 #include "core/model/units.h"
 
 #include <fmt/format.h>
@@ -20,6 +23,7 @@ using Kind = OutlineBlock::Kind;
 constexpr std::size_t treeLines = 40;
 constexpr std::size_t tableLines = 30;
 constexpr std::size_t runLines = 12;
+constexpr std::size_t gapLines = 5;
 constexpr std::size_t sourceLines = 8;
 
 std::string orDash(std::optional<std::int64_t> count) {
@@ -58,12 +62,14 @@ public:
         , m_table(buildTable(slice, options.table))
         , m_tree(slice)
         , m_accounts(totalAccounts(slice))
-        , m_counts(slice) {}
+        , m_counts(slice)
+        , m_warnings(collectWarnings(slice)) {}
 
     std::vector<OutlineBlock> build() {
         addSources();
         for (const ScopeSummary& scope : m_slice.scopes()) {
             addHeadline(scope);
+            addFirstFix(scope.scope);
             for (const Domain domain : {Domain::Host, Domain::Device}) {
                 addAccounts(scope.scope, domain);
                 addTree(scope.scope, domain);
@@ -71,6 +77,7 @@ public:
             }
             addRuns(scope.scope);
         }
+        addIdleGaps();
         addWarnings();
         return std::move(m_blocks);
     }
@@ -129,6 +136,26 @@ private:
         }
     }
 
+    void addFirstFix(ScopeId scope) {
+        const auto first = std::ranges::find_if(m_warnings, [scope](const Warning& warning) {
+            return warning.scope == scope && warning.concern == Concern::Performance && warning.atStake;
+        });
+        if (first != m_warnings.end())
+            add(Kind::Paragraph, "Look at this first: " + first->message);
+    }
+
+    void addIdleGaps() {
+        TextTable table{{{"idle"}, {"run", false, 1}, {"device", false, 2}, {"why", false}}};
+        for (const IdleGap& gap : rankIdleGaps(m_slice, gapLines)) {
+            table.rows.push_back({formatDuration(gap.range.length()), m_profile.runs[gap.run].label,
+                                  m_profile.processLabel(gap.device), describeCauses(m_profile, gap)});
+        }
+        if (table.rows.empty())
+            return;
+        add(Kind::Heading, "Longest idle gaps");
+        add(std::move(table));
+    }
+
     void addAccounts(ScopeId scope, Domain domain) {
         for (const auto& [owner, iterations, account] : m_accounts) {
             if (owner == scope && account.domain == domain && iterations > 0)
@@ -160,6 +187,9 @@ private:
             titled(account.domain, account.device.empty() ? "account" : "account of " + account.device,
                    iterations > 1));
         add(std::move(table));
+        if (account.clockError)
+            add(Kind::Paragraph, fmt::format("Device times are placed against the host's to within {}.",
+                                             formatDuration(account.clockError)));
         if (account.plainSum > busy) {
             add(Kind::Paragraph, fmt::format("Added up plainly the parts come to {}; they overlap, and cover {}.",
                                              formatDuration(perRun(account.plainSum)), formatDuration(perRun(busy))));
@@ -290,31 +320,34 @@ private:
         std::vector<std::string> details;
         std::size_t all = 0;
         std::size_t number = 0;
+        const NotableRuns notable = notableRuns(m_slice, scope).value_or(NotableRuns());
         for (RunId id = 0; id < m_profile.runs.size(); ++id) {
             const Run& run = m_profile.runs[id];
             // The numbers that --runs takes.
             number += m_slice.selection().scope.value_or(run.scope) == run.scope ? 1 : 0;
             const bool listed = m_slice.includesRun(id) || std::ranges::binary_search(m_slice.skippedWarmup(), id);
-            if (run.scope != scope || !listed || ++all > runLines)
+            if (run.scope != scope || !listed || (++all > runLines && id != notable.median && id != notable.worst))
                 continue;
             table.rows.push_back(cellsOfRun(id, number));
-            if (!run.properties.empty())
+            if (id == notable.median || id == notable.worst)
+                table.rows.back().back() = id == notable.worst ? "worst" : "median";
+            if (!run.properties.empty() && foundPattern(run).empty())
                 details.push_back(fmt::format("#{}: {}", number, propertiesText(run.properties)));
         }
         if (all < 2 && details.empty())
             return;
+        const std::size_t shown = table.rows.size();
         add(Kind::Subheading, "Runs (Δ is measured minus reported)");
         add(std::move(table));
         for (std::string& detail : details)
             add(Kind::Bullet, std::move(detail));
-        addRest(runLines, all, "later run", "--runs selects others, and --format json has all");
+        addRest(shown, all, "run", "--runs selects others, and --format json has all");
     }
 
     void addWarnings() {
-        const std::vector<Warning> warnings = collectWarnings(m_slice);
-        if (!warnings.empty())
+        if (!m_warnings.empty())
             add(Kind::Heading, "Warnings");
-        for (const Warning& warning : warnings) {
+        for (const Warning& warning : m_warnings) {
             std::string text = "[" + warning.code + "] ";
             if (warning.scope != noId && m_slice.scopes().size() > 1)
                 text += m_profile.scopes[warning.scope].name + ": ";
@@ -332,6 +365,7 @@ private:
     CallTree m_tree;
     std::vector<AccountTotal> m_accounts;
     RunCounts m_counts;
+    std::vector<Warning> m_warnings;
     std::vector<OutlineBlock> m_blocks;
 };
 

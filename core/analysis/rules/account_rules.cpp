@@ -1,6 +1,7 @@
 // Warnings that follow from the accounts.
 #include "core/analysis/rules/rules.h"
 
+#include "core/analysis/labels.h"
 #include "core/model/units.h"
 
 #include <fmt/format.h>
@@ -20,6 +21,23 @@ constexpr double unattributedShare = 0.2;
 const AccountPlan* planFor(const Run& run, Domain domain) {
     const auto plan = std::ranges::find(run.accounts, domain, &AccountPlan::domain);
     return plan == run.accounts.end() ? nullptr : &*plan;
+}
+
+std::string describe(const Profile& profile, const UncoveredStretch& stretch) {
+    if (stretch.length == 0)
+        return {};
+    const auto label = [&profile](NameId name) { return labelOf(profile.names, name); };
+    std::string where;
+    if (stretch.atEitherEnd)
+        where = fmt::format("before {} or after {}; the log does not say which", label(stretch.before),
+                            label(stretch.after));
+    else if (stretch.after != noId && stretch.before != noId)
+        where = fmt::format("between {} and {}", label(stretch.after), label(stretch.before));
+    else if (stretch.after != noId || stretch.before != noId)
+        where = stretch.after != noId ? "after " + label(stretch.after) : "before " + label(stretch.before);
+    else
+        where = "a whole run with no stages";
+    return fmt::format(" The largest stretch, {}, is {}.", formatDuration(stretch.length), where);
 }
 
 } // namespace
@@ -76,14 +94,16 @@ void unattributedTime(const Slice& slice, std::vector<Warning>& warnings) {
         // With no parts at all the source has no breakdown, and there is no gap in it to point at.
         if (!hasEnvelope[{scope, account.domain}] || account.parts.empty() || share < unattributedShare)
             continue;
-        warnings.push_back({.code = "unattributed-time",
-                            .concern = Concern::Performance,
-                            .scope = scope,
-                            .message = fmt::format("{} of the {} time, {} of {}, lies outside every named stage. Put "
-                                                   "spans around that stretch before tuning the stages.",
-                                                   formatShare(share), domainName(account.domain), formatDuration(rest),
-                                                   formatDuration(account.measured)),
-                            .atStake = rest});
+        const UncoveredStretch& stretch = account.uncovered;
+        warnings.push_back(
+            {.code = "unattributed-time",
+             .concern = Concern::Performance,
+             .scope = scope,
+             .message = fmt::format("{} of the {} time, {} of {}, lies outside every named stage.{} Put "
+                                    "spans there before tuning the stages.",
+                                    formatShare(share), domainName(account.domain), formatDuration(rest),
+                                    formatDuration(account.measured), describe(slice.profile(), stretch)),
+             .atStake = rest});
     }
 }
 

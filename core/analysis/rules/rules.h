@@ -11,5 +11,10 @@ void baselineDelta(const Slice& slice, std::vector<Warning>& warnings);
 void unattributedTime(const Slice& slice, std::vector<Warning>& warnings);
 void fewSamples(const Slice& slice, std::vector<Warning>& warnings);
 void fewTimedRuns(const Slice& slice, std::vector<Warning>& warnings);
+void launchPatterns(const Slice& slice, std::vector<Warning>& warnings);
+void steadyCompilation(const Slice& slice, std::vector<Warning>& warnings);
+void warmupDominates(const Slice& slice, std::vector<Warning>& warnings);
+void outlierRuns(const Slice& slice, std::vector<Warning>& warnings);
+void drift(const Slice& slice, std::vector<Warning>& warnings);
 
 } // namespace reckon::rules

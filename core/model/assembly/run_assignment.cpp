@@ -31,25 +31,18 @@ void planWindowAccount(Run& run, Domain domain) {
 
 // Runs that hold tallies stay, since nothing else could hold those.
 void dropSpanRuns(Profile& profile) {
-    std::vector<RunId> newIds(profile.runs.size(), noId);
-    std::vector<Run> kept;
-    for (TallySnapshot& snapshot : profile.snapshots) {
-        if (newIds[snapshot.run] == noId) {
-            newIds[snapshot.run] = static_cast<RunId>(kept.size());
-            kept.push_back(std::move(profile.runs[snapshot.run]));
-            kept.back().membership = Membership::Stated;
-        }
-        snapshot.run = newIds[snapshot.run];
+    std::vector<bool> dropped(profile.runs.size(), true);
+    for (const TallySnapshot& snapshot : profile.snapshots) {
+        dropped[snapshot.run] = false;
+        profile.runs[snapshot.run].membership = Membership::Stated;
     }
-    profile.runs = std::move(kept);
-    for (Warning& warning : profile.warnings)
-        warning.run = warning.run == noId ? noId : newIds[warning.run];
     for (Track& track : profile.tracks) {
         track.spans.run.clear();
         track.spans.commonRun = noId;
         for (std::uint8_t& flags : track.spans.flags)
             flags &= ~flag::envelope;
     }
+    dropRuns(profile, dropped);
 }
 
 std::vector<SpanRef> outermostSpansNamed(const Profile& profile, NameId name) {
@@ -202,6 +195,33 @@ void completeRuns(Profile& profile) {
 }
 
 } // namespace
+
+void dropRuns(Profile& profile, const std::vector<bool>& dropped) {
+    if (std::ranges::find(dropped, true) == dropped.end())
+        return;
+    std::vector<RunId> newIds(profile.runs.size(), noId);
+    std::vector<Run> kept;
+    for (RunId run = 0; run < profile.runs.size(); ++run) {
+        if (dropped[run])
+            continue;
+        newIds[run] = static_cast<RunId>(kept.size());
+        kept.push_back(std::move(profile.runs[run]));
+    }
+    profile.runs = std::move(kept);
+    const auto renumber = [&newIds](RunId& run) { run = run == noId ? noId : newIds[run]; };
+    for (TallySnapshot& snapshot : profile.snapshots)
+        renumber(snapshot.run);
+    for (Warning& warning : profile.warnings)
+        renumber(warning.run);
+    for (Track& track : profile.tracks) {
+        renumber(track.spans.commonRun);
+        std::ranges::for_each(track.spans.run, renumber);
+        if (std::ranges::all_of(track.spans.run, [](RunId run) { return run == noId; }) && !track.spans.run.empty()) {
+            track.spans.run.clear();
+            track.spans.commonRun = noId;
+        }
+    }
+}
 
 void makeRunsOfSpans(Profile& profile, std::string_view name) {
     const std::vector<SpanRef> found = outermostSpansNamed(profile, profile.names.find(name));

@@ -5,6 +5,9 @@
 
 namespace reckon::assembly {
 
+// Their spans become runless. None of them may hold tallies.
+void dropRuns(Profile& profile, const std::vector<bool>& dropped);
+
 // Makes a run of each outermost span called `name`, in place of the runs that spans had. Throws Failure if there
 // is no such span.
 void makeRunsOfSpans(Profile& profile, std::string_view name);

@@ -1,0 +1,17 @@
+// The accounts of a run that drives a device: what the device did in its window, and what the driving thread did.
+#pragma once
+
+#include "core/analysis/account.h"
+#include "core/analysis/device_activity.h"
+
+namespace reckon {
+
+// Kernels, copies, their overlap, and idle time by cause.
+void fillDeviceAccount(Account& account, const Profile& profile, const DeviceActivity& activity, const Device& device,
+                       TimeRange window);
+
+// Own work, runtime calls, compilation and waiting. Time outside the thread's spans stays unattributed.
+void fillDriverAccount(Account& account, const Profile& profile, const DeviceActivity& activity, TrackId thread,
+                       TimeRange window);
+
+} // namespace reckon

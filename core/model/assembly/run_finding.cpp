@@ -1,0 +1,152 @@
+#include "core/model/assembly/run_finding.h"
+
+#include "core/model/assembly/repetition.h"
+#include "core/model/assembly/run_assignment.h"
+#include "core/model/found_runs.h"
+#include "core/model/units.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace reckon::assembly {
+namespace {
+
+struct SourceContents {
+    std::vector<TrackId> threads;
+    std::vector<RunId> runs;
+    bool hasTallies = false;
+};
+
+std::vector<SourceContents> contentsOf(const Profile& profile) {
+    std::vector<SourceContents> sources(profile.sources.size());
+    for (TrackId track = 0; track < profile.tracks.size(); ++track) {
+        const TrackInfo& info = profile.trackInfos[track];
+        if (info.domain == Domain::Host && info.nesting == Nesting::ByTime && profile.tracks[track].spans.size() > 0)
+            sources[profile.processes[info.process].source].threads.push_back(track);
+    }
+    for (RunId run = 0; run < profile.runs.size(); ++run)
+        sources[profile.runs[run].source].runs.push_back(run);
+    for (const TallySnapshot& snapshot : profile.snapshots)
+        sources[profile.runs[snapshot.run].source].hasTallies = true;
+    return sources;
+}
+
+// The repetitions of one recording are its runs already.
+bool marksNoRuns(const Profile& profile, const SourceContents& source, bool repeated) {
+    if (source.threads.empty() || source.hasTallies || source.runs.size() > 1)
+        return false;
+    return source.runs.empty()
+        || (!repeated && profile.runs[source.runs[0]].process == noId
+            && profile.runs[source.runs[0]].membership != Membership::Stated);
+}
+
+// The thread that launches most or, without launches, the one that started first.
+TrackId mainThread(const Profile& profile, const std::vector<TrackId>& threads,
+                   const std::vector<std::size_t>& launches) {
+    return *std::ranges::min_element(threads, {}, [&](TrackId track) {
+        const SpanColumns& spans = profile.tracks[track].spans;
+        return std::tuple(-static_cast<std::int64_t>(launches[track]), spans.size() < 10, spans.start[0]);
+    });
+}
+
+// In a program with one loop, the other threads are between jobs when a turn ends. Threads that each loop on their
+// own have no runs in common.
+bool othersKeepStep(const Profile& profile, const std::vector<TrackId>& threads, TrackId main, const Repetition& loop) {
+    std::size_t straddled = 0;
+    for (const TrackId track : threads) {
+        const SpanColumns& spans = profile.tracks[track].spans;
+        for (std::size_t turn = 1; track != main && turn < loop.turns.size(); ++turn) {
+            const Nanos boundary = loop.turns[turn].start;
+            const auto next = std::ranges::lower_bound(spans.start, boundary) - spans.start.begin();
+            std::uint32_t open = next == 0 ? noId : static_cast<std::uint32_t>(next - 1);
+            while (open != noId && spans.end(open) <= boundary)
+                open = spans.parent[open];
+            // A span across several turns is a thread's lifetime, not a job.
+            if (open != noId && spans.duration[open] < 3 * loop.turns[turn].length())
+                ++straddled;
+            if (straddled * 5 > loop.turns.size())
+                return false;
+        }
+    }
+    return true;
+}
+
+// Spans of threads that were at work before or after the loop would count in no run.
+bool holdsMostSpans(const Profile& profile, const std::vector<TrackId>& threads, TimeRange loop) {
+    std::size_t inside = 0;
+    std::size_t all = 0;
+    for (const TrackId track : threads) {
+        const std::vector<Nanos>& starts = profile.tracks[track].spans.start;
+        inside += static_cast<std::size_t>(std::ranges::upper_bound(starts, loop.end)
+                                           - std::ranges::lower_bound(starts, loop.start));
+        all += starts.size();
+    }
+    return inside * 2 > all;
+}
+
+std::string noteOf(const Repetition& loop, const Run* whole) {
+    const TimeRange range{loop.turns.front().start, loop.turns.back().end};
+    std::string rest;
+    if (whole != nullptr && whole->start && whole->end) {
+        rest = fmt::format(" of the {} of \"{}\", with {} before them and {} after",
+                           formatDuration(*whole->end - *whole->start), whole->label,
+                           formatDuration(range.start - *whole->start), formatDuration(*whole->end - range.end));
+    }
+    return fmt::format("This input marks no runs, so {} were found from what repeats: {}. They span {}{}. What lies "
+                       "outside them counts in totals but not per run; --no-find-runs takes the input as one run.",
+                       formatCount(std::ssize(loop.turns)), loop.pattern, formatDuration(range.length()), rest);
+}
+
+} // namespace
+
+void findRuns(Profile& profile) {
+    const std::vector<SourceContents> sources = contentsOf(profile);
+    const bool repeated = std::ranges::any_of(profile.runs, [](const Run& run) { return run.repetition > 0; });
+    std::vector<std::size_t> launches(profile.tracks.size());
+    for (const Link& link : profile.links)
+        launches[link.from.track] += profile.trackInfos[link.to.track].domain == Domain::Device ? 1 : 0;
+
+    std::vector<bool> replaced(profile.runs.size());
+    for (SourceId source = 0; source < sources.size(); ++source) {
+        const auto& [threads, runs, hasTallies] = sources[source];
+        if (!marksNoRuns(profile, sources[source], repeated))
+            continue;
+        const TrackId main = mainThread(profile, threads, launches);
+        const std::optional<Repetition> loop = findRepetition(profile.tracks[main].spans, profile.names);
+        if (!loop || !holdsMostSpans(profile, threads, {loop->turns.front().start, loop->turns.back().end})
+            || !othersKeepStep(profile, threads, main, *loop))
+            continue;
+        const ScopeId scope = profile.trackInfos[main].scope;
+        profile.warnings.push_back({.code = std::string(foundRunsCode),
+                                    .origin = Origin::Analysis,
+                                    .concern = Concern::Note,
+                                    .scope = scope,
+                                    .message = noteOf(*loop, runs.empty() ? nullptr : &profile.runs[runs[0]])});
+        if (!runs.empty())
+            replaced[runs[0]] = true;
+        for (std::size_t turn = 0; turn < loop->turns.size(); ++turn) {
+            Run& run = profile.runs.emplace_back(Run{.source = source,
+                                                     .scope = scope,
+                                                     .label = fmt::format("turn {}", turn + 1),
+                                                     .start = loop->turns[turn].start,
+                                                     .end = loop->turns[turn].end,
+                                                     .membership = Membership::ByTime});
+            run.properties.push_back({std::string(foundRunProperty), loop->pattern});
+        }
+    }
+    replaced.resize(profile.runs.size());
+    dropRuns(profile, replaced);
+}
+
+void dropFoundRuns(Profile& profile) {
+    std::vector<bool> found;
+    for (const Run& run : profile.runs)
+        found.push_back(!foundPattern(run).empty());
+    for (const TallySnapshot& snapshot : profile.snapshots)
+        found[snapshot.run] = false;
+    dropRuns(profile, found);
+    std::erase_if(profile.warnings, [](const Warning& warning) { return warning.code == foundRunsCode; });
+}
+
+} // namespace reckon::assembly
