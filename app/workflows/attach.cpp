@@ -92,7 +92,7 @@ public:
         }
         Follower follower(files, {.logBytes = (mostGrowth + earlierLogBytes) * files.size()});
         follower.update();
-        return follower.build();
+        return follower.build(true);
     }
 
 private:

@@ -146,13 +146,17 @@ bool Follower::update(const std::function<bool()>& keepGoing) {
     return changed;
 }
 
-Result<SharedProfile> Follower::build() const {
+Result<SharedProfile> Follower::build(bool last) const {
     try {
         ProfileBuilder builder(m_state->options.build);
         TextReader text(builder, allFormats());
         for (const auto& [path, tail] : m_state->tails) {
             if (tail.size > 0 || tail.error)
                 tail.read(builder, text, m_state->bytesPerLog());
+            if (last && tail.capture && !tail.capture->hasEnded()) {
+                builder.warn({.code = "truncated",
+                              .message = tail.name + ": the capture is cut short, or still being written."});
+            }
         }
         const std::vector<TextReader::EmptyFile> empty = text.finish();
         if (const std::string label = windowLabel(); !label.empty()) {
@@ -161,6 +165,12 @@ Result<SharedProfile> Follower::build() const {
                           .message = fmt::format("Every number here covers only {}.", label)});
         }
         Profile profile = builder.finish();
+        for (Warning& warning : profile.warnings) {
+            if (!last && warning.code == "missing-end") {
+                warning.concern = Concern::Note;
+                warning.message = "Spans that have not ended yet are counted up to the newest record.";
+            }
+        }
         if (profile.hasTimesOrCounts())
             return analyze(std::move(profile));
         const auto known = std::ranges::find(empty, true, &TextReader::EmptyFile::recognized);

@@ -28,7 +28,8 @@ public:
     // Returns whether anything changed. `keepGoing` can cut a long catch-up short.
     bool update(const std::function<bool()>& keepGoing = {});
     // Of the windows as they were at the last update. Fails, saying why, while they hold no times or counts.
-    Result<SharedProfile> build() const;
+    // Unless it is the `last`, spans that are open and captures that are cut short are only to be expected.
+    Result<SharedProfile> build(bool last = false) const;
 
     // What the windows hold, such as "the newest 1,000,000 spans", if they leave anything out; otherwise empty.
     std::string windowLabel() const;

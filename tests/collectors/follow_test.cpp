@@ -87,6 +87,15 @@ private slots:
         QVERIFY(!profile->summaries[0].accounts.at(0).baseline);
     }
 
+    void aCaptureIsCutShortOnlyOnceNoMoreWillCome() {
+        const Sandbox box;
+        writeFile(box.capturePath(), longCapture().substr(0, longCapture().size() / 2));
+        Follower follower({{box.capturePath()}});
+        follower.update();
+        QVERIFY(warningsOf(follower.build().orThrow(), "truncated").empty());
+        QCOMPARE(warningsOf(follower.build(true).orThrow(), "truncated").size(), 1U);
+    }
+
     void aDamagedChunkCostsOnlyItself() {
         const Sandbox box;
         std::string bytes = longCapture();

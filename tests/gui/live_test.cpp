@@ -185,7 +185,7 @@ private slots:
         QVERIFY(named<QLabel>(dialog, "Problem").text().contains("NAME=VALUE"));
         named<QPlainTextEdit>(dialog, "Environment").setPlainText("COUNT=42");
         QTest::keyClick(&named<QWidget>(dialog, "Mode"), Qt::Key_Down);
-        clickButton(dialog, "Record");
+        QTest::keyClick(&named<QLineEdit>(dialog, "Command"), Qt::Key_Return);
 
         app.awaitSettled();
         QCOMPARE(app.shown("work"), 42);

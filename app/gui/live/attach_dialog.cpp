@@ -45,7 +45,6 @@ AttachDialog::AttachDialog(QWidget* parent)
     m_advice->setMinimumHeight(3 * fontMetrics().lineSpacing());
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     m_confirm = buttons->addButton(tr("Attach"), QDialogButtonBox::AcceptRole);
-    m_confirm->setDefault(true);
 
     auto* bottom = new QHBoxLayout;
     bottom->addWidget(m_all, 1);
@@ -54,6 +53,7 @@ AttachDialog::AttachDialog(QWidget* parent)
     column->addWidget(m_list, 1);
     column->addWidget(m_advice);
     column->addLayout(bottom);
+    m_confirm->setDefault(true);
     resize(52 * fontMetrics().height(), 26 * fontMetrics().height());
 
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);

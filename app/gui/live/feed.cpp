@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/prctl.h>
 
 #include <csignal>
 
@@ -73,7 +74,11 @@ RecorderFeed::RecorderFeed(const RecorderLaunch& launch)
     m_process.setStandardInputFile(QProcess::nullDevice());
     m_process.setProcessChannelMode(QProcess::MergedChannels);
     // A group of its own, so that a program that ignores Stop can be killed with all that it started.
-    m_process.setChildProcessModifier([] { setpgid(0, 0); });
+    // It stops with the app, however that ends, or it would go on filling the disk unseen.
+    m_process.setChildProcessModifier([] {
+        setpgid(0, 0);
+        prctl(PR_SET_PDEATHSIG, SIGTERM);
+    });
 
     connect(&m_process, &QProcess::readyRead, this, [this] { emit printed(m_decoder(m_process.readAll())); });
     connect(&m_process, &QProcess::finished, this, &Feed::finished);

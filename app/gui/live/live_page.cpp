@@ -142,8 +142,8 @@ void LivePage::refresh() {
         QElapsedTimer clock;
         clock.start();
         Update update{.window = follower->windowLabel(), .last = last || (!fed && follower->hasEnded())};
-        if (changed && !cancelled)
-            update.profile = follower->build();
+        if ((changed || update.last) && !cancelled)
+            update.profile = follower->build(update.last);
         update.millis = clock.elapsed();
         return update;
     };
@@ -181,8 +181,6 @@ void LivePage::settle() {
         addRecentInput(storedPaths());
     else if (!m_output->document()->isEmpty())
         m_showOutput->setChecked(true);
-    if (!m_hasData && m_problem.isEmpty())
-        m_problem = tr("nothing arrived");
     emit changed();
 }
 

@@ -87,8 +87,8 @@ RecordDialog::RecordDialog(QWidget* parent)
     form->addRow(QString(), m_endFirst);
     form->addRow(m_problem);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-    buttons->addButton(tr("Record"), QDialogButtonBox::AcceptRole)->setDefault(true);
     form->addRow(buttons);
+    buttons->addButton(tr("Record"), QDialogButtonBox::AcceptRole)->setDefault(true);
     m_endFirst->hide();
     resize(44 * fontMetrics().height(), 18 * fontMetrics().height());
 
