@@ -21,6 +21,8 @@ CaptureOptions CaptureArguments::resolve(const std::string& program) const {
     if (live) {
         if (output == "-")
             throw Failure("--live needs a file; to show a stream, pipe it into `reckon view -`");
+        if (!std::ranges::any_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, std::getenv))
+            throw Failure("--live needs a display; from another machine, pipe `-o -` into `reckon view -`");
         std::error_code error;
         options.viewer = std::filesystem::read_symlink("/proc/self/exe", error).parent_path() / "reckon-gui";
         if (!std::filesystem::exists(options.viewer, error))

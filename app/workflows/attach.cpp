@@ -179,7 +179,11 @@ private:
         OpenGates gates(m_process.identity, recording.ticket());
         output.commit();
         begin("recording");
-        show({fs::absolute(m_capture.output)});
+        if (!m_capture.viewer.empty()) {
+            // `reckon run` also prepares programs whose timings all go to a log.
+            const bool onlyLogs = !hasClientLibrary(m_options.pid) && !m_logs.withTimings().empty();
+            show(onlyLogs ? m_logs.withTimings() : std::vector<std::string>{fs::absolute(m_capture.output)});
+        }
         while (goesOn(recording.poll()) && output.error() == 0) {}
 
         std::vector<std::string> problems = gates.close();
@@ -266,8 +270,8 @@ std::vector<AttachTarget> listAttachTargets(bool all) {
         target.recorder = recorderOf(target.process.identity);
         if (target.recorder == pid)
             continue;
-        for (const OpenLog& log : openLogsOf(pid)) {
-            if (!target.process.prepared && holdsTimings(log))
+        for (const OpenLog& log : hasClientLibrary(pid) ? std::vector<OpenLog>() : openLogsOf(pid)) {
+            if (holdsTimings(log))
                 target.logs.push_back(log.path);
         }
         if (all || target.process.prepared || !target.logs.empty() || !target.process.runtimes.empty())

@@ -7,7 +7,7 @@ namespace reckon {
 
 struct AttachTarget {
     ProcessInfo process;
-    // Files that it is writing and that hold timings.
+    // Files that it is writing and that hold timings, if it has loaded no collector.
     std::vector<std::string> logs;
     // The pid of the recorder that has it now.
     std::optional<int> recorder;

@@ -147,6 +147,17 @@ private slots:
         QCOMPARE(tableText(box.capture()), tableText(loadText(readFile(sample) + readFile(sample))));
     }
 
+    void fallsBackOnTheLogOfAPreparedProcessWhoseCollectorsSeeNothing() {
+        const Sandbox box;
+        const std::string sample = "simpler/strace_june_sim_interleaved.log";
+        Child program({programPath("reckon"), "run", "--", "sh", "-c",
+                       R"(exec 2>"$1"; cat "$0" >&2; echo ready; read x)", dataPath(sample), box.path("run.log")});
+        program.readLine();
+        const Outcome outcome = Child(attaching(box, program, {"--duration", "0.05"})).finish();
+        VERIFY_STATUS(outcome, 0);
+        QCOMPARE(tableText(box.capture()), tableText(loadData(sample)));
+    }
+
     void saysHowToRestartAProcessThatShowsNothing() {
         const Sandbox box;
         // Its executable looks for an NVTX tool, as one with NVTX compiled in does.

@@ -167,6 +167,22 @@ private slots:
         }
     }
 
+    void countsTheSpansOfThreadsThatGetNoRing() {
+        const Sandbox box;
+        // A limit on file size also limits the shared memory, here to two rings.
+        const auto limited = [](QProcess& process) {
+            process.setChildProcessModifier([] {
+                const rlimit limit{12 << 20, 12 << 20};
+                setrlimit(RLIMIT_FSIZE, &limit);
+            });
+        };
+        const Outcome outcome = Child(box.recording(scenario("threads", 8)), limited).finish();
+        VERIFY_STATUS(outcome, 0);
+        QCOMPARE(box.spansStored("work"), 2000);
+        VERIFY_CONTAINS(outcome.err, "dropped    6,000 spans");
+        VERIFY_CONTAINS(warningsOf(box.capture(), "lost-records").at(0).message, "could not get one");
+    }
+
     void recordsManyShortLivedThreads() {
         const Sandbox box;
         QCOMPARE(box.record(scenario("short-threads", 1000)).status, 0);

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #define VERIFY_STATUS(outcome, expected) QVERIFY2((outcome).status == (expected), (outcome).err.c_str())
+// Evaluates `text` twice.
 #define VERIFY_CONTAINS(text, part)                                                                                    \
     QVERIFY2(std::string(text).find(part) != std::string::npos, std::string(text).c_str())
 

@@ -17,10 +17,10 @@ using namespace std::chrono_literals;
 QString adviceOn(const AttachTarget& target) {
     if (target.recorder)
         return QObject::tr("Process %1 is recording it already.").arg(*target.recorder);
+    if (!target.logs.empty())
+        return QObject::tr("It writes timings to %1.").arg(displayText(target.logs.front()));
     if (target.process.prepared)
         return QObject::tr("Its collectors wake when you attach, and go dormant again when you stop.");
-    if (!target.logs.empty())
-        return QObject::tr("It has no collectors, but writes timings to %1.").arg(displayText(target.logs.front()));
     QStringList sentences{
         QObject::tr("It has no collectors and writes no file with timings, so it must be restarted.")};
     for (const std::string& sentence : adviceFor(target.process.runtimes))
