@@ -24,6 +24,13 @@ function(reckon_collector name)
     add_dependencies(collectors reckon-${name})
 endfunction()
 
+# reckon_export_only(TARGET PATTERN...): the standard library's templates ask to be visible, whatever the default is.
+function(reckon_export_only target)
+    set(script "${CMAKE_CURRENT_BINARY_DIR}/${target}.map")
+    file(GENERATE OUTPUT "${script}" CONTENT "{ global: ${ARGN}; local: *; };\n")
+    target_link_options(${target} PRIVATE "LINKER:--version-script=${script}")
+endfunction()
+
 add_custom_target(collectors)
 
 reckon_layer(wire wire)
@@ -48,6 +55,18 @@ reckon_guest(reckon_device)
 reckon_expose_headers(reckon_device PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/client")
 
 reckon_collector(nvtx)
+
+# The layer needs the headers only: the loader hands it the functions.
+find_path(OPENCL_LAYER_INCLUDE_DIR CL/cl_layer.h)
+if(OPENCL_LAYER_INCLUDE_DIR)
+    reckon_collector(opencl)
+    target_include_directories(reckon-opencl SYSTEM PRIVATE "${OPENCL_LAYER_INCLUDE_DIR}")
+    target_compile_definitions(reckon-opencl PRIVATE CL_TARGET_OPENCL_VERSION=300)
+    target_link_libraries(reckon-opencl PRIVATE reckon_device)
+    reckon_export_only(reckon-opencl clGetLayerInfo clInitLayer)
+else()
+    message(STATUS "OpenCL headers were not found, so the OpenCL collector is left out")
+endif()
 
 reckon_layer(recorder recorder PUBLIC reckon_wire reckon_capture Threads::Threads)
 

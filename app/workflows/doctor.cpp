@@ -46,7 +46,7 @@ std::vector<Diagnosis> diagnoseRecording() {
     for (const InstalledCollector& collector : installedCollectors())
         results.push_back(diagnoseCollector(collector));
     results.push_back({"other runtimes", false,
-                       "no collector reads device times from Vulkan, SYCL, OpenCL, CUDA, Halide or Taichi. Open the "
+                       "no collector reads device times from Vulkan, SYCL, CUDA, Halide or Taichi. Open the "
                        "logs that they print, or report their timestamps through libreckon"});
     return results;
 }

@@ -29,5 +29,10 @@ RECKON_API void nameThread(int tid, const char* name);
 
 // Credits what is reported on the track to a collector.
 RECKON_API reckon_track* createTrack(wire::Collector collector, const reckon_device* device, const char* name);
+RECKON_API void markTrack(const reckon_track* track, const char* name, std::uint64_t time,
+                          std::span<const reckon_arg> arguments);
+
+// Set while this thread is in a call that one collector records or makes, and that the others must therefore ignore.
+RECKON_API bool& insideCollector();
 
 } // namespace reckon::client

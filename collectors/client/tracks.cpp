@@ -84,6 +84,18 @@ reckon_track* createTrack(wire::Collector collector, const reckon_device* device
     return allocate(reckon_track{.name = name, .device = device, .collector = collector});
 }
 
+void markTrack(const reckon_track* track, const char* name, std::uint64_t time, std::span<const reckon_arg> arguments) {
+    if (ThreadWriter* writer = writerFor(track, Weight::Detail)) {
+        writer->write(RecordType::TrackMark, Weight::Detail, {.collector = track->collector}, {track->id, time},
+                      writer->text().field(name).arguments(arguments).view());
+    }
+}
+
+bool& insideCollector() {
+    [[gnu::tls_model("initial-exec")]] static constinit thread_local bool inside = false;
+    return inside;
+}
+
 } // namespace reckon::client
 
 reckon_device* reckon_device_create(const char* name, double period, unsigned bits) {
@@ -132,8 +144,5 @@ void reckon_track_span(const reckon_track* track, const reckon_span* span, size_
 }
 
 void reckon_track_mark(const reckon_track* track, const char* name, uint64_t time) {
-    if (ThreadWriter* writer = reckon::client::writerFor(track, Weight::Detail)) {
-        writer->write(RecordType::TrackMark, Weight::Detail, {.collector = track->collector}, {track->id, time},
-                      writer->text().field(name).view());
-    }
+    reckon::client::markTrack(track, name, time, {});
 }

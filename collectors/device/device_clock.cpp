@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::int64_t firstInterval = 1'000'000;
 constexpr std::int64_t longestInterval = 100'000'000;
+constexpr double longestCarry = 3600e9;
 // Two clocks are taken to differ in rate by no more than one part in this, which is the most that NTP slews.
 constexpr std::int64_t driftDivisor = 2000;
 
@@ -23,6 +24,7 @@ void DeviceClock::followSession() {
         m_session = session;
         m_best.reset();
         m_published.reset();
+        m_floor.reset();
         m_due = 0;
         m_interval = firstInterval;
     }
@@ -43,14 +45,23 @@ void DeviceClock::bracket(std::uint64_t ticks, std::int64_t notBefore, std::int6
         m_best = Pair{ticks, notBefore + (notAfter - notBefore) / 2, error};
 }
 
+std::int64_t DeviceClock::earliestAt(std::uint64_t ticks, const Pair& floor) const {
+    const std::uint64_t passed = (ticks - floor.ticks) & m_mask;
+    const double nanoseconds = static_cast<double>(passed) * m_period;
+    if (passed > m_mask / 2 || nanoseconds > longestCarry)
+        return INT64_MIN;
+    const auto whole = static_cast<std::int64_t>(nanoseconds);
+    return floor.host + whole - whole / driftDivisor;
+}
+
+// The first work of a batch starts soon after its submission and the last is seen soon after its end, so the best
+// lower limit is carried forward to meet each upper one.
 void DeviceClock::bound(std::int64_t submitted, std::uint64_t start, std::uint64_t end, std::int64_t completed) {
-    const std::uint64_t halfTicks = ((end - start) & m_mask) / 2;
-    const double halfLength = static_cast<double>(halfTicks) * m_period;
-    if (halfLength > static_cast<double>(completed - submitted))
-        return;
-    const auto half = static_cast<std::int64_t>(halfLength);
-    const std::int64_t atLeast = half - half / driftDivisor;
-    bracket((start + halfTicks) & m_mask, submitted + atLeast, completed - atLeast);
+    followSession();
+    const std::int64_t carried = m_floor ? earliestAt(start, *m_floor) : INT64_MIN;
+    if (submitted >= carried || earliestAt(end, *m_floor) > completed)
+        m_floor = Pair{start, submitted};
+    bracket(end, std::max(submitted, earliestAt(end, *m_floor)), completed);
 }
 
 void DeviceClock::publishIfDue() {

@@ -51,6 +51,7 @@ private:
     };
 
     void followSession();
+    std::int64_t earliestAt(std::uint64_t ticks, const Pair& floor) const;
 
     const reckon_device* m_device = nullptr;
     double m_period = 1;
@@ -59,6 +60,8 @@ private:
     std::uint64_t m_session = 0;
     std::optional<Pair> m_best;
     std::optional<Pair> m_published;
+    // The device reached these ticks no sooner than this host time.
+    std::optional<Pair> m_floor;
     std::int64_t m_due = 0;
     std::int64_t m_interval = 0;
 };

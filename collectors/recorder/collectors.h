@@ -14,6 +14,8 @@ struct InstalledCollector {
     std::string variable;
     std::string path;
     std::string sees;
+    // Whether the variable is a list with colons, whose other entries stay.
+    bool joinsList = false;
     bool present = false;
 };
 

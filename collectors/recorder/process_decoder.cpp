@@ -291,7 +291,8 @@ bool ProcessDecoder::trackMark(const WireRecord& record) {
     const auto [track, device] = entry->second;
     if (const Nanos time = device ? device->place(record.values[1], record.time) : static_cast<Nanos>(record.values[1]);
         isTime(time)) {
-        m_catalog.sink().instant(track, time, readNameAndArguments(record, m_arguments), {});
+        const NameId name = readNameAndArguments(record, m_arguments);
+        m_catalog.sink().instant(track, time, name, m_arguments.json());
         ++m_catalog.counts().of(record.details.collector).marks;
     }
     return true;

@@ -51,7 +51,7 @@ enum class RecordType : std::uint8_t {
     ClockPair,
     // track, start, end, flags, thread serial of the launch or 0, time of the launch; name, arguments
     TrackSpan,
-    // track, time; name
+    // track, time; name, arguments
     TrackMark,
     // code, message
     Warning,
@@ -60,8 +60,8 @@ enum class RecordType : std::uint8_t {
 enum class ArgumentType : char { Integer = 'i', Number = 'n', Text = 't' };
 
 // Who wrote a record, so that the recorder can say what each collector saw.
-enum class Collector : std::uint8_t { Api, Nvtx };
-inline constexpr std::array<std::string_view, 2> collectorNames{"libreckon", "NVTX"};
+enum class Collector : std::uint8_t { Api, Nvtx, OpenCl };
+inline constexpr std::array<std::string_view, 3> collectorNames{"libreckon", "NVTX", "OpenCL"};
 
 struct Details {
     // A name in the session's site table, or 0.

@@ -35,6 +35,11 @@ else()
     message(STATUS "NVTX headers were not found, so the NVTX collector is tested against a stand-in only")
 endif()
 
+find_package(OpenCL QUIET)
+if(TARGET reckon-opencl AND OpenCL_FOUND)
+    reckon_workload(opencl_steps.cpp OpenCL::OpenCL)
+endif()
+
 # Only this one program is built with ThreadSanitizer, from the ring's header.
 reckon_workload(ring_stress.cpp)
 reckon_expose_headers(ring_stress PRIVATE "${PROJECT_SOURCE_DIR}/collectors/wire")

@@ -1,0 +1,130 @@
+// Follows the commands of an EventRuntime from their calls until they are complete. A submitting thread only hands its
+// command over. The collector's own thread reads the times, and a thread that has waited reads those that are left,
+// so that whatever the program knows to be finished is in the recording.
+#pragma once
+
+#include "collectors/device/device_timeline.h"
+#include "collectors/device/handle_map.h"
+#include "collectors/device/host_span.h"
+#include "collectors/device/mutex.h"
+#include "collectors/device/poller.h"
+
+#include <utility>
+
+namespace reckon::device {
+
+// While one lives, this thread's calls into any runtime pass through every collector unseen. So a runtime that is
+// built on another is counted once, and a collector does not see itself.
+class [[nodiscard]] Unobserved {
+public:
+    Unobserved()
+        : m_before(std::exchange(client::insideCollector(), true)) {}
+    ~Unobserved() { client::insideCollector() = m_before; }
+    Unobserved(const Unobserved&) = delete;
+    Unobserved& operator=(const Unobserved&) = delete;
+
+private:
+    bool m_before;
+};
+
+inline bool shouldRecord() {
+    return reckon_session() != 0 && !client::insideCollector();
+}
+
+// One for each runtime, as a global. Any thread may call it.
+class CommandTracker {
+public:
+    constexpr explicit CommandTracker(const EventRuntime& runtime)
+        : m_runtime(runtime)
+        , m_poller(poll, this) {}
+
+    const EventRuntime& runtime() const { return m_runtime; }
+
+    // Call these whether or not anyone records. `note` is the collector's own; it is 0 for a queue that is not known.
+    void queueCreated(void* queue, std::uint8_t note);
+    void queueRetained(void* queue);
+    void queueReleased(void* queue);
+    std::uint8_t noteOn(void* queue);
+
+    // Takes over one reference to `command.event`.
+    void track(void* queue, const char* call, const Command& command);
+    // Reports the commands that are complete. Never waits for one that is not.
+    void collect();
+    // For when the runtime is about to go: collects, and lets go of the other events.
+    void abandon();
+    // For the library's destructor. It makes no call into the runtime.
+    void warnOfUnfinished();
+
+    enum class Problem : std::uint8_t { NoEvent, NoTimes, ImpossibleTimes, Failed, TooMany, Unfinished };
+    // Once in each recording.
+    void warn(Problem problem);
+
+private:
+    struct KnownQueue {
+        Queue* queue = nullptr;
+        std::uint64_t serial = 0;
+        std::uint32_t references = 1;
+        std::uint8_t note = 0;
+    };
+    struct KnownDevice {
+        DeviceTimeline* timeline = nullptr;
+        Queue* queues = nullptr;
+    };
+    enum class Depth : std::uint8_t { Quick, Thorough, Abandon };
+
+    static bool poll(void* self);
+    static void stopAtExit(void* self);
+    KnownQueue findQueue(void* handle);
+    Queue* takeQueue(const QueueFacts& facts, const DeviceFacts& deviceFacts);
+    void forgetQueue(void* handle);
+    void sweep(Depth depth);
+    void sweep(Queue& queue, Depth depth);
+    void report(const Command& command, Progress progress);
+    void discard(Command* command);
+    void tellClocks(void (DeviceClock::*action)());
+
+    const EventRuntime& m_runtime;
+
+    Mutex m_registryMutex;
+    HandleMap<KnownQueue> m_queues;
+    HandleMap<KnownDevice> m_devices;
+    std::uint64_t m_queueCount = 0;
+
+    // Newest first.
+    std::atomic<Command*> m_inbox = nullptr;
+    std::atomic<std::size_t> m_heldBytes = 0;
+    std::array<std::atomic<std::uint64_t>, 6> m_warnedIn{};
+    std::atomic<int> m_pid = 0;
+
+    Mutex m_sweepMutex;
+    LinkedQueue<Queue> m_busyQueues;
+    std::uint64_t m_polls = 0;
+    bool m_exiting = false;
+    Poller m_poller;
+};
+
+// One call that enqueues a command. It is the host span, and sees to it that the command has an event.
+class Submission {
+public:
+    // `event` is the program's argument, which may be null.
+    Submission(CommandTracker& tracker, const char* call, bool blocking, void** event);
+    ~Submission();
+
+    // What to pass to the runtime instead.
+    void** event() { return m_programsEvent ? m_programsEvent : &m_ownEvent; }
+    // Call it as soon as the runtime has returned success.
+    void accepted(void* queue, const Work& work);
+
+private:
+    CommandTracker& m_tracker;
+    const char* m_call;
+    bool m_blocking;
+    void** m_programsEvent;
+    void* m_ownEvent = nullptr;
+    std::optional<Unobserved> m_unobserved;
+    std::optional<HostSpan> m_span;
+    reckon_launch m_launch;
+    std::int64_t m_callStart;
+};
+
+} // namespace reckon::device

@@ -1,0 +1,106 @@
+// Turns the finished commands of one device into spans on its queues' tracks, and keeps its clock calibrated.
+#pragma once
+
+#include "collectors/device/device_clock.h"
+#include "collectors/device/event_runtime.h"
+#include "collectors/device/linked_queue.h"
+
+namespace reckon::device {
+
+struct Queue;
+
+// Its name follows it in memory.
+struct Command {
+    Command* next = nullptr;
+    Queue* queue = nullptr;
+    void* event = nullptr;
+    // Tells apart the runtime's queues that have used `queue` one after another.
+    std::uint64_t queueSerial = 0;
+    std::uint64_t session = 0;
+    reckon_launch launch{};
+    std::int64_t callStart = 0;
+    std::int64_t callEnd = 0;
+    std::size_t allocatedBytes = 0;
+    Work work;
+
+    char* name() { return reinterpret_cast<char*>(this + 1); }
+    const char* name() const { return reinterpret_cast<const char*>(this + 1); }
+};
+
+// The tracks of one queue. Commands that overlap go to different lanes, since one is not a part of the other.
+struct QueueTracks {
+    struct Lane {
+        reckon_track* track = nullptr;
+        std::uint64_t busyUntil = 0;
+    };
+    struct Tag {
+        std::uint64_t session = 0;
+        std::uint64_t queueSerial = 0;
+        std::uint64_t time = 0;
+        std::int64_t number = 0;
+    };
+
+    std::uint64_t epoch = 0;
+    std::array<Lane, 64> lanes{};
+    reckon_track* regions = nullptr;
+    Tag lastTag;
+};
+
+class DeviceTimeline;
+
+// Never freed: when the runtime's queue goes, the next one of its kind takes this over.
+struct Queue {
+    // Among those that have pending commands.
+    Queue* next = nullptr;
+    Queue* nextCreated = nullptr;
+    DeviceTimeline* device = nullptr;
+    int number = 0;
+    bool outOfOrder = false;
+    bool taken = false;
+    LinkedQueue<Command> pending;
+    QueueTracks tracks;
+};
+
+// Takes no lock.
+class DeviceTimeline {
+public:
+    DeviceTimeline(const EventRuntime& runtime, void* handle, const DeviceFacts& facts)
+        : m_runtime(runtime)
+        , m_handle(handle)
+        , m_facts(facts) {}
+
+    // The command's event must still be held, since that keeps the device alive. False if the stamps are impossible.
+    bool report(const Command& command, const Stamps& stamps, std::int64_t seenComplete);
+    DeviceClock& clock() { return m_clock; }
+
+private:
+    // The device read `ticks` between two host times.
+    struct Sighting {
+        std::uint64_t ticks = 0;
+        std::int64_t notBefore = 0;
+        std::int64_t notAfter = 0;
+
+        bool contradicts(const Sighting& other, std::int64_t tolerance) const;
+    };
+
+    void beginEpoch();
+    void calibrate(const Command& command, const Stamps& stamps, const Sighting& start);
+    QueueTracks& tracksOf(Queue& queue) const;
+    reckon_track* laneFor(Queue& queue, const Stamps& stamps) const;
+    reckon_track* createTrack(const Queue& queue, const char* suffix) const;
+    void reportRegion(const Command& tag, std::uint64_t time) const;
+
+    const EventRuntime& m_runtime;
+    void* m_handle;
+    DeviceFacts m_facts;
+
+    // A clock that jumps, as Level Zero's does at an unstated width, goes on as a new device.
+    std::uint64_t m_epoch = 0;
+    reckon_device* m_device = nullptr;
+    DeviceClock m_clock;
+    Sighting m_latest;
+    std::uint64_t m_session = 0;
+    bool m_warnedOfCoarseness = false;
+};
+
+} // namespace reckon::device
