@@ -88,7 +88,7 @@ std::vector<OutlineBlock> outlineOf(const Comparison& comparison, const Comparis
     writeSummary(writer, comparison, options.gate);
     writeWarnings(writer, "Before you rely on this", comparison.warnings, true);
     if (comparison.scopes.size() > 1)
-        writer.table("Wall time per run", scopeGrid(comparison));
+        writer.table("Total per run", scopeGrid(comparison));
     for (std::size_t index = 0; index < std::min(comparison.overlap.size(), mostSections); ++index)
         writeOverlap(writer, comparison, comparison.overlap[index]);
     writeChanges(writer, comparison);

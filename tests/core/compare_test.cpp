@@ -180,6 +180,18 @@ private slots:
                 != std::string::npos);
     }
 
+    void withoutAWallTimeTheTotalIsAllSelfTime() {
+        const auto side = [](Nanos time) {
+            Sketch sketch;
+            ProfileBuilder& builder = sketch.builder;
+            builder.tallies({sketch.run("report"), Domain::Host, {{.name = builder.name("a"), .total = time}, {.name = builder.name("b"), .total = 100}}});
+            return sideOf("side", sketch.finish());
+        };
+        const Comparison result = compare({side(100), side(500)});
+        QCOMPARE(result.overall.ratio.value(), 3.0);
+        QCOMPARE(codesOf(result.warnings), "no-wall-time");
+    }
+
     void theGateWatchesTheTotalAndLargeNames() {
         const TallySide base = steadySide({{"large", 1e8}, {"small", 2e6}, {"tiny", 1e5}});
         QCOMPARE(failsGate(base, base), false);

@@ -118,6 +118,12 @@ void checkScope(Comparison& comparison, const ScopeChange& scope) {
         return;
     }
     checkDomains(comparison, scope);
+    if (scope.summedDomain) {
+        caution(comparison, "no-wall-time", Concern::Note, scope.name,
+                fmt::format("Without a wall time on both sides, the total is the {} self time of all names, added up "
+                            "over all threads.",
+                            domainName(*scope.summedDomain)));
+    }
     if (std::string message = unlikeSampling(base, next); !message.empty())
         caution(comparison, "unlike-samples", Concern::Data, scope.name, std::move(message));
     if (base.warmupRuns + next.warmupRuns > 0) {

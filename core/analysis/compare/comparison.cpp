@@ -43,6 +43,43 @@ void describeSide(const ComparisonSide& side, ScopeSide& scope) {
     scope.typicalRun = scope.runs[middle->second];
 }
 
+struct TotalReadings {
+    UnitList units;
+    UnitList::Readings readings;
+};
+
+std::vector<RowRef> timedRows(const Comparison& comparison, const ScopeChange& scope, Side side, Domain domain) {
+    std::vector<RowRef> refs;
+    for (std::uint32_t input = 0; input < comparison.tables[side].size(); ++input) {
+        const std::vector<Row>& rows = comparison.tables[side][input].rows;
+        for (const Row& row : std::ranges::equal_range(rows, std::pair(scope.sides[side].ids[input], domain), {},
+                                                       [](const Row& one) { return std::pair(one.scope, one.domain); })) {
+            if (row.selfPerRun)
+                refs.push_back({input, static_cast<std::uint32_t>(&row - rows.data())});
+        }
+    }
+    return refs;
+}
+
+TotalReadings readTotal(const Comparison& comparison, const ScopeChange& scope, Side side) {
+    const ComparisonSide& inputs = comparison.sides[side];
+    const std::optional<Domain> domain = scope.summedDomain;
+    TotalReadings total{domain ? UnitList::ofDomain(inputs, scope.sides[side], scope.unit, *domain)
+                               : UnitList::ofWallTime(inputs, scope.sides[side], scope.unit)};
+    total.readings = domain ? total.units.read(comparison.tables[side], timedRows(comparison, scope, side, *domain))
+                            : total.units.wallTimes();
+    return total;
+}
+
+Estimate estimateTotal(const Comparison& comparison, const ScopeChange& scope) {
+    Both<Series> series;
+    for (const Side side : bothSides) {
+        const auto [units, readings] = readTotal(comparison, scope, side);
+        series[side] = units.seriesOf(readings);
+    }
+    return estimateLevels(series);
+}
+
 bool countMoved(const Change& change) {
     const auto [base, next] = change.count;
     return base && next && std::abs(*next - *base) > 0.005 * std::max(*base, *next);
@@ -148,12 +185,14 @@ private:
             return !scope.sides[side].present() || scope.sides[side].repetitions >= fewestUnits;
         });
         scope.unit = repeated ? Unit::Repetition : Unit::Run;
-        Both<Series> series;
-        for (const Side side : bothSides) {
-            const UnitList units = UnitList::ofWallTime(m_result.sides[side], scope.sides[side], scope.unit);
-            series[side] = units.seriesOf(units.wallTimes());
+        scope.estimate = estimateTotal(m_result, scope);
+        for (const Domain domain : {Domain::Host, Domain::Device}) {
+            const auto isTimed = [&](Side side) { return !timedRows(m_result, scope, side, domain).empty(); };
+            if (!scope.estimate.change() && std::ranges::all_of(bothSides, isTimed)) {
+                scope.summedDomain = domain;
+                scope.estimate = estimateTotal(m_result, scope);
+            }
         }
-        scope.estimate = estimateLevels(series);
         if (!scope.paired())
             scope.estimate.verdict = scope.sides.next.present() ? Verdict::Added : Verdict::Removed;
         scope.basis = basisOf(scope);
@@ -283,8 +322,8 @@ std::vector<Sample> samplesOf(const Comparison& comparison, const Change& change
 }
 
 std::vector<Sample> samplesOf(const Comparison& comparison, const ScopeChange& scope, Side side) {
-    const UnitList units = UnitList::ofWallTime(comparison.sides[side], scope.sides[side], scope.unit);
-    return units.samplesOf(units.wallTimes(), scope.estimate.levels[side]);
+    const auto [units, readings] = readTotal(comparison, scope, side);
+    return units.samplesOf(readings, scope.estimate.levels[side]);
 }
 
 } // namespace reckon

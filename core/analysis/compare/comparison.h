@@ -59,8 +59,9 @@ struct ScopeChange {
     std::string name;
     Both<ScopeSide> sides;
     Unit unit = Unit::Run;
-    // Of the wall time.
+    // Of the wall time or, where a side has none, of all self time in `summedDomain`.
     Estimate estimate;
+    std::optional<Domain> summedDomain;
     // What the verdicts in this scope rest on, or why there are none.
     std::string basis;
     // Those that the source gives for the scope as a whole.

@@ -126,7 +126,7 @@ void addSpread(Page& page, const Comparison& comparison) {
         if (!hasSpread(scope.estimate) || totals.size() == 2 * mostScopePlots)
             continue;
         const std::vector<PlotSeries> series = seriesOf(comparison, scope);
-        totals.push_back(histogram(fmt::format("Wall time of {}", scope.name), series));
+        totals.push_back(histogram(fmt::format("Total of {}", scope.name), series));
         totals.push_back(trendPlot(fmt::format("The same, {0} by {0}", unitName(scope.unit)), series));
     }
     std::vector<std::string> names;
@@ -138,7 +138,7 @@ void addSpread(Page& page, const Comparison& comparison) {
         return;
     page.section("Spread");
     page.paragraph(
-        "The values behind the verdicts, outliers included: wall time, then the self time of the largest changes.");
+        "The values behind the verdicts, outliers included: the total, then the self time of the largest changes.");
     page.figure(plotRow(totals) + plotRow(names) + legend({{"base", "base"}, {"new", "new"}}));
 }
 
