@@ -2,7 +2,7 @@
 #include "core/analysis/compare/wording.h"
 #include "tests/core/tally_sides.h"
 #include "tests/support/registry.h"
-#include "tests/support/sketch.h"
+#include "tests/support/profile_draft.h"
 
 using namespace reckon;
 using namespace reckon::test;
@@ -30,13 +30,13 @@ std::string adviceOf(const OverlapStudy& study) {
 
 // A control, then a kernel of 3 ms and one of 1 ms that starts with it or after it.
 ComparisonSide tracedSide(const char* mode, Nanos secondStart) {
-    Sketch sketch;
-    sketch.builder.editSource(sketch.source).properties = {{"mode", mode}};
-    const TrackId first = sketch.track("queue 1", Domain::Device);
-    sketch.span(first, "control", 0, 1'000'000);
-    sketch.span(first, "long", 1'000'000, 3'000'000);
-    sketch.span(sketch.track("queue 2", Domain::Device), "short", secondStart, 1'000'000);
-    return sideOf(mode, sketch.finish());
+    ProfileDraft draft;
+    draft.builder.editSource(draft.source).properties = {{"mode", mode}};
+    const TrackId first = draft.track("queue 1", Domain::Device);
+    draft.span(first, "control", 0, 1'000'000);
+    draft.span(first, "long", 1'000'000, 3'000'000);
+    draft.span(draft.track("queue 2", Domain::Device), "short", secondStart, 1'000'000);
+    return sideOf(mode, draft.finish());
 }
 
 } // namespace

@@ -5,7 +5,7 @@
 #include "tests/core/tally_sides.h"
 #include "tests/support/profiles.h"
 #include "tests/support/registry.h"
-#include "tests/support/sketch.h"
+#include "tests/support/profile_draft.h"
 
 #include <algorithm>
 
@@ -38,14 +38,14 @@ const MetricChange& metricLabelled(const Change& change, std::string_view label)
 
 // One run of main { work { inner } }, after some set-up outside it.
 ComparisonSide nestedSide(Nanos work, std::string_view inner) {
-    Sketch sketch;
-    const TrackId track = sketch.track("main");
-    const RunId run = sketch.run("run", TimeRange{1000, 1100 + work});
-    sketch.span(track, "setup", 0, 900);
-    sketch.span(track, "main", 1000, 100 + work, run);
-    sketch.span(track, "work", 1000, work, run);
-    sketch.span(track, inner, 1000, 50, run);
-    return sideOf("side", sketch.finish());
+    ProfileDraft draft;
+    const TrackId track = draft.track("main");
+    const RunId run = draft.run("run", TimeRange{1000, 1100 + work});
+    draft.span(track, "setup", 0, 900);
+    draft.span(track, "main", 1000, 100 + work, run);
+    draft.span(track, "work", 1000, work, run);
+    draft.span(track, inner, 1000, 50, run);
+    return sideOf("side", draft.finish());
 }
 
 } // namespace
@@ -182,10 +182,10 @@ private slots:
 
     void withoutAWallTimeTheTotalIsAllSelfTime() {
         const auto side = [](Nanos time) {
-            Sketch sketch;
-            ProfileBuilder& builder = sketch.builder;
-            builder.tallies({sketch.run("report"), Domain::Host, {{.name = builder.name("a"), .total = time}, {.name = builder.name("b"), .total = 100}}});
-            return sideOf("side", sketch.finish());
+            ProfileDraft draft;
+            ProfileBuilder& builder = draft.builder;
+            builder.tallies({draft.run("report"), Domain::Host, {{.name = builder.name("a"), .total = time}, {.name = builder.name("b"), .total = 100}}});
+            return sideOf("side", draft.finish());
         };
         const Comparison result = compare({side(100), side(500)});
         QCOMPARE(result.overall.ratio.value(), 3.0);

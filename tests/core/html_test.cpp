@@ -3,7 +3,7 @@
 #include "core/report/comparison_report.h"
 #include "core/report/writers.h"
 #include "tests/support/registry.h"
-#include "tests/support/sketch.h"
+#include "tests/support/profile_draft.h"
 
 #include <sstream>
 
@@ -16,21 +16,21 @@ constexpr std::size_t mostBytes = 5'000'000;
 
 // Every span has a name of its own, and each run a scope and a warning. Quotes are the dearest text to escape.
 SharedProfile wideProfile(std::size_t spans, std::size_t scopes, std::size_t nameLength) {
-    Sketch sketch;
-    const TrackId track = sketch.track("main");
+    ProfileDraft draft;
+    const TrackId track = draft.track("main");
     const std::string padding(nameLength, '"');
     RunId run = noId;
     for (std::size_t span = 0; span < spans; ++span) {
         const auto start = static_cast<Nanos>(span) * 100'000;
         if (span % (spans / scopes) == 0) {
-            run = sketch.run(padding, TimeRange{start, start + static_cast<Nanos>(spans / scopes) * 100'000});
-            sketch.builder.editRun(run).scope = sketch.builder.scope(padding + std::to_string(span));
-            sketch.builder.editRun(run).accounts = {{Domain::Host, AccountBasis::Window}};
-            sketch.builder.warn({.code = "odd", .target = std::to_string(span), .message = padding});
+            run = draft.run(padding, TimeRange{start, start + static_cast<Nanos>(spans / scopes) * 100'000});
+            draft.builder.editRun(run).scope = draft.builder.scope(padding + std::to_string(span));
+            draft.builder.editRun(run).accounts = {{Domain::Host, AccountBasis::Window}};
+            draft.builder.warn({.code = "odd", .target = std::to_string(span), .message = padding});
         }
-        sketch.span(track, std::to_string(span) + padding, start, 1000 + static_cast<Nanos>(span), run);
+        draft.span(track, std::to_string(span) + padding, start, 1000 + static_cast<Nanos>(span), run);
     }
-    return sketch.finish();
+    return draft.finish();
 }
 
 std::string profilePage(const SharedProfile& profile) {
