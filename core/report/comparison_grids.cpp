@@ -129,7 +129,7 @@ Grid scopeGrid(const Comparison& comparison) {
         for (const Side side : bothSides)
             row.push_back(countCell(scope.sides[side].iterations));
     }
-    grid.dropEmptyColumns();
+    dropEmptyColumns(grid);
     return grid;
 }
 
@@ -158,7 +158,7 @@ Grid changeGrid(const Comparison& comparison, std::size_t limit) {
             fromTo(durationCell(change.costPerCall(Side::Base)), durationCell(change.costPerCall(Side::New))));
         row.push_back({.text = notesOn(comparison, change), .style = change.looseMatch ? "w" : ""});
     }
-    grid.dropEmptyColumns();
+    dropEmptyColumns(grid);
     return grid;
 }
 
@@ -182,7 +182,7 @@ Grid metricGrid(const Comparison& comparison, std::size_t limit) {
                              ratioCell(bounded ? std::nullopt : change->ratio()),
                              {.text = change->exact() ? "counted" : "measured", .style = "dim"}});
     }
-    grid.dropEmptyColumns();
+    dropEmptyColumns(grid);
     return grid;
 }
 

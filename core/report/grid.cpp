@@ -5,21 +5,31 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 namespace reckon {
 
-void Grid::dropEmptyColumns() {
-    for (auto column = std::ssize(columns) - 1; column > 0; --column) {
-        const auto isEmpty = [column](const std::vector<Cell>& row) {
-            const std::string& text = row[static_cast<std::size_t>(column)].text;
-            return text.empty() || text == "-";
-        };
-        if (!std::ranges::all_of(rows, isEmpty))
+namespace {
+
+void dropEmptyColumns(auto& table, auto textOf) {
+    for (std::size_t column = table.columns.size(); column-- > 1;) {
+        const auto isEmpty = [&](const auto& row) { return textOf(row[column]).empty() || textOf(row[column]) == "-"; };
+        if (!std::ranges::all_of(table.rows, isEmpty))
             continue;
-        columns.erase(columns.begin() + column);
-        for (std::vector<Cell>& row : rows)
-            row.erase(row.begin() + column);
+        table.columns.erase(table.columns.begin() + static_cast<std::ptrdiff_t>(column));
+        for (auto& row : table.rows)
+            row.erase(row.begin() + static_cast<std::ptrdiff_t>(column));
     }
+}
+
+} // namespace
+
+void dropEmptyColumns(Grid& grid) {
+    dropEmptyColumns(grid, std::mem_fn(&Cell::text));
+}
+
+void dropEmptyColumns(TextTable& table) {
+    dropEmptyColumns(table, std::identity());
 }
 
 TextTable Grid::asText() const {

@@ -21,10 +21,12 @@ struct Grid {
     // Rows beyond those above.
     std::size_t leftOut = 0;
 
-    // Removes the columns that hold nothing but "-" and empty cells.
-    void dropEmptyColumns();
     TextTable asText() const;
 };
+
+// Columns that hold nothing but "-" and empty cells would only be noise.
+void dropEmptyColumns(Grid& grid);
+void dropEmptyColumns(TextTable& table);
 
 // "Device time of generation".
 std::string accountTitle(std::string_view scope, Domain domain, std::string_view device);

@@ -8,6 +8,7 @@
 #include "core/analysis/warnings.h"
 #include "core/model/found_runs.h"
 #include "core/model/units.h"
+#include "core/report/grid.h"
 
 #include <fmt/format.h>
 
@@ -39,18 +40,6 @@ std::string propertiesText(const std::vector<Property>& properties) {
     for (const Property& property : properties)
         text += fmt::format("{}{}: {}", text.empty() ? "" : ", ", property.key, property.value);
     return text;
-}
-
-// Columns that no row has a value for would only be noise.
-void dropEmptyColumns(TextTable& table) {
-    for (std::size_t column = table.columns.size(); column-- > 1;) {
-        const auto isEmpty = [column](const auto& row) { return row[column].empty() || row[column] == "-"; };
-        if (!std::ranges::all_of(table.rows, isEmpty))
-            continue;
-        table.columns.erase(table.columns.begin() + static_cast<std::ptrdiff_t>(column));
-        for (std::vector<std::string>& row : table.rows)
-            row.erase(row.begin() + static_cast<std::ptrdiff_t>(column));
-    }
 }
 
 class Outliner {

@@ -1,8 +1,8 @@
 #include "app/workflows/compare.h"
 #include "core/analysis/compare/wording.h"
 #include "tests/core/tally_sides.h"
-#include "tests/support/registry.h"
 #include "tests/support/profile_draft.h"
+#include "tests/support/registry.h"
 
 using namespace reckon;
 using namespace reckon::test;

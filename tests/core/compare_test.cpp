@@ -3,9 +3,9 @@
 #include "core/analysis/compare/gate.h"
 #include "core/analysis/compare/wording.h"
 #include "tests/core/tally_sides.h"
+#include "tests/support/profile_draft.h"
 #include "tests/support/profiles.h"
 #include "tests/support/registry.h"
-#include "tests/support/profile_draft.h"
 
 #include <algorithm>
 
@@ -184,7 +184,9 @@ private slots:
         const auto side = [](Nanos time) {
             ProfileDraft draft;
             ProfileBuilder& builder = draft.builder;
-            builder.tallies({draft.run("report"), Domain::Host, {{.name = builder.name("a"), .total = time}, {.name = builder.name("b"), .total = 100}}});
+            builder.tallies({draft.run("report"),
+                             Domain::Host,
+                             {{.name = builder.name("a"), .total = time}, {.name = builder.name("b"), .total = 100}}});
             return sideOf("side", draft.finish());
         };
         const Comparison result = compare({side(100), side(500)});

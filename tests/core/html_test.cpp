@@ -2,8 +2,8 @@
 #include "app/workflows/compare.h"
 #include "core/report/comparison_report.h"
 #include "core/report/writers.h"
-#include "tests/support/registry.h"
 #include "tests/support/profile_draft.h"
+#include "tests/support/registry.h"
 
 #include <sstream>
 

@@ -52,8 +52,9 @@ std::vector<RowRef> timedRows(const Comparison& comparison, const ScopeChange& s
     std::vector<RowRef> refs;
     for (std::uint32_t input = 0; input < comparison.tables[side].size(); ++input) {
         const std::vector<Row>& rows = comparison.tables[side][input].rows;
-        for (const Row& row : std::ranges::equal_range(rows, std::pair(scope.sides[side].ids[input], domain), {},
-                                                       [](const Row& one) { return std::pair(one.scope, one.domain); })) {
+        for (const Row& row :
+             std::ranges::equal_range(rows, std::pair(scope.sides[side].ids[input], domain), {},
+                                      [](const Row& one) { return std::pair(one.scope, one.domain); })) {
             if (row.selfPerRun)
                 refs.push_back({input, static_cast<std::uint32_t>(&row - rows.data())});
         }

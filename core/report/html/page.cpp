@@ -153,7 +153,7 @@ void Page::sources(const std::vector<std::pair<std::string_view, const Catalog*>
                 {nameCell(source.path, source.path), {std::string(side)}, {source.format}, nameCell(details, details)});
         }
     }
-    grid.dropEmptyColumns();
+    dropEmptyColumns(grid);
     section("Sources");
     table(grid);
 }

@@ -133,7 +133,7 @@ private:
             grid.rows.push_back({nameCell(nameOf(scope.scope), nameOf(scope.scope)), countCell(scope.iterations),
                                  durationCell(scope.meanWall), durationCell(scope.medianWall)});
         }
-        grid.dropEmptyColumns();
+        dropEmptyColumns(grid);
         m_page.table(grid);
     }
 
@@ -224,7 +224,7 @@ private:
         }
         if (grid.rows.empty())
             return;
-        grid.dropEmptyColumns();
+        dropEmptyColumns(grid);
         m_page.heading("Other metrics, where they are not zero");
         m_page.table(grid, 300'000);
     }
@@ -269,7 +269,7 @@ private:
             std::ranges::any_of(m_scopes, [](const ScopeSummary& scope) { return scope.timedIterations > 1; });
         for (const Row* row : rows)
             grid.rows.push_back(cellsOf(*row, manyDomains, perRun, metrics));
-        grid.dropEmptyColumns();
+        dropEmptyColumns(grid);
         m_page.mainTable(grid);
         addOtherMetrics(rows);
     }
@@ -320,7 +320,7 @@ private:
                                  durationCell(single ? summary.accounts.front().unattributed() : std::nullopt),
                                  nameCell(notes, notes)});
         }
-        grid.dropEmptyColumns();
+        dropEmptyColumns(grid);
         m_page.table(grid, 150'000);
     }
 
