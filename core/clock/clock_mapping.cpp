@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <vector>
 
 namespace reckon {
 namespace {
@@ -21,6 +22,37 @@ Wide difference(std::int64_t a, std::int64_t b) {
 
 Wide errorOf(const ClockPair& pair) {
     return static_cast<Wide>(std::max<std::int64_t>(pair.error, 1));
+}
+
+// One loose pair, as the first of a recording often is, does not undo what the tight ones show: a line that is within
+// `tight` of the truth at both ends of their stretch can leave that band only so fast.
+Wide boundOf(const ClockMapping& mapping, std::span<const ClockPair> pairs) {
+    const auto residualOf = [&](const ClockPair& pair) {
+        return std::abs(difference(mapping.toAxis(pair.own), pair.axis));
+    };
+    std::vector<ClockPair> byError(pairs.begin(), pairs.end());
+    std::ranges::sort(byError, {}, &ClockPair::error);
+    const Wide loosest = 2 * errorOf(byError[(byError.size() - 1) / 2]);
+
+    Wide tight = 0;
+    std::int64_t first = byError.front().own;
+    std::int64_t last = first;
+    Wide bound = 0;
+    for (const ClockPair& pair : byError) {
+        Wide here = residualOf(pair) + errorOf(pair);
+        if (errorOf(pair) <= loosest) {
+            tight = std::max(tight, here);
+            first = std::min(first, pair.own);
+            last = std::max(last, pair.own);
+        } else if (first < last) {
+            const Wide outside = std::max({Wide{0}, difference(first, pair.own), difference(pair.own, last)});
+            const Wide reach = tight * (1 + 2 * outside / difference(last, first));
+            if (residualOf(pair) - errorOf(pair) <= reach)
+                here = std::min(here, reach);
+        }
+        bound = std::max(bound, here);
+    }
+    return bound;
 }
 
 } // namespace
@@ -63,11 +95,7 @@ std::optional<ClockMapping> fitClock(std::span<const ClockPair> pairs, double no
     if (spread > 0 && covariance > 0 && std::abs(covariance / spread - nominalRate) * std::sqrt(spread) > 2)
         mapping.rate = static_cast<double>(covariance / spread);
     mapping.axisOrigin = roundToTime(static_cast<Wide>(origin.axis) + meanAxis - meanOwn * mapping.rate);
-
-    for (const ClockPair& pair : pairs) {
-        const Wide residual = std::abs(difference(mapping.toAxis(pair.own), pair.axis));
-        mapping.errorBound = std::max(mapping.errorBound, roundToTime(residual + errorOf(pair)));
-    }
+    mapping.errorBound = roundToTime(boundOf(mapping, pairs));
     return mapping;
 }
 
