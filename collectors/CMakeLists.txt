@@ -68,6 +68,15 @@ else()
     message(STATUS "OpenCL headers were not found, so the OpenCL collector is left out")
 endif()
 
+# Needs no SDK. The second library is the one that is preloaded, and so it does not link libreckon.
+reckon_collector(unified_runtime)
+target_link_libraries(reckon-unified_runtime PRIVATE reckon_device ${CMAKE_DL_LIBS})
+reckon_export_only(reckon-unified_runtime reckon_ur_intercept xptiTraceInit xptiTraceFinish)
+reckon_collector(ur_preload)
+set_target_properties(reckon-ur_preload PROPERTIES LINK_LIBRARIES "${CMAKE_DL_LIBS}")
+reckon_expose_headers(reckon-ur_preload PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/unified_runtime")
+reckon_export_only(reckon-ur_preload "ur*")
+
 reckon_layer(recorder recorder PUBLIC reckon_wire reckon_capture Threads::Threads)
 
 include(CMakePackageConfigHelpers)

@@ -15,6 +15,8 @@ Diagnosis diagnoseCollector(const InstalledCollector& collector) {
     const std::string name(wire::collectorNames[static_cast<std::size_t>(collector.id)]);
     if (!collector.present)
         return {name, false, collector.path + " is missing from this installation"};
+    if (!collector.obstacle.empty())
+        return {name, false, collector.obstacle};
     if (!dlopen(collector.path.c_str(), RTLD_NOW | RTLD_LOCAL))
         return {name, false, dlerror()};
     return {name, true, collector.sees};
@@ -46,7 +48,7 @@ std::vector<Diagnosis> diagnoseRecording() {
     for (const InstalledCollector& collector : installedCollectors())
         results.push_back(diagnoseCollector(collector));
     results.push_back({"other runtimes", false,
-                       "no collector reads device times from Vulkan, SYCL, CUDA, Halide or Taichi. Open the "
+                       "no collector reads device times from Vulkan, CUDA, Halide or Taichi. Open the "
                        "logs that they print, or report their timestamps through libreckon"});
     return results;
 }

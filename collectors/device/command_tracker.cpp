@@ -21,13 +21,14 @@ constexpr std::size_t quickLookAhead = 16;
 constexpr std::uint64_t pollsPerThoroughSweep = 20;
 
 // In the order of CommandTracker::Problem.
-constexpr std::array<const char*, 6> problemTexts{
+constexpr std::array<const char*, 7> problemTexts{
     "returned no event",
     "have no profiling times, as on a queue that was made without profiling by some other route",
     "have impossible profiling times",
     "failed on the device",
     "were enqueued while too many others were unfinished",
     "had not finished when the program or its runtime ended",
+    "cannot be followed, because the loader does not say where their arguments are or hides its functions",
 };
 
 template <typename Value, typename... Parameters>
@@ -166,9 +167,14 @@ void CommandTracker::report(const Command& command, Progress progress) {
         warn(Problem::ImpossibleTimes);
 }
 
+bool CommandTracker::isAbandoned(const Command& command) const {
+    return !m_abandoned.includes || m_abandoned.includes(command.event, m_abandoned.object);
+}
+
 void CommandTracker::sweep(Queue& queue, Depth depth) {
-    const std::size_t quick = queue.outOfOrder ? quickLookAhead : 0;
-    std::size_t lookAhead = depth == Depth::Thorough && queue.outOfOrder ? SIZE_MAX : quick;
+    std::size_t lookAhead = queue.outOfOrder ? quickLookAhead : 0;
+    if (depth == Depth::Abandon || (depth == Depth::Thorough && queue.outOfOrder))
+        lookAhead = SIZE_MAX;
     // Regions need their tags in order.
     bool passedTag = false;
     Command* previous = nullptr;
@@ -176,7 +182,7 @@ void CommandTracker::sweep(Queue& queue, Depth depth) {
         const bool isTag = command->work.shape == Shape::Tag;
         if (command->session == reckon_session()) {
             const Progress progress = isTag && passedTag ? Progress::Pending : m_runtime.progressOf(command->event);
-            if (progress == Progress::Pending && depth != Depth::Abandon) {
+            if (progress == Progress::Pending && (depth != Depth::Abandon || !isAbandoned(*command))) {
                 if (lookAhead-- == 0)
                     break;
                 passedTag = passedTag || isTag;
@@ -222,10 +228,11 @@ void CommandTracker::collect() {
     sweep(Depth::Quick);
 }
 
-void CommandTracker::abandon() {
+void CommandTracker::abandon(Dependents dependents) {
     if (m_pid.load() != getpid() || client::insideCollector())
         return;
     const Lock lock(m_sweepMutex);
+    m_abandoned = dependents;
     sweep(Depth::Abandon);
 }
 

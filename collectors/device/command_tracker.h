@@ -50,12 +50,17 @@ public:
     void track(void* queue, const char* call, const Command& command);
     // Reports the commands that are complete. Never waits for one that is not.
     void collect();
-    // For when the runtime is about to go: collects, and lets go of the other events.
-    void abandon();
+    // The events that depend on an object of the runtime; without a test, all.
+    struct Dependents {
+        bool (*includes)(void* event, void* object) = nullptr;
+        void* object = nullptr;
+    };
+    // For when that object is about to go: collects, and lets go of its unfinished events.
+    void abandon(Dependents dependents);
     // For the library's destructor. It makes no call into the runtime.
     void warnOfUnfinished();
 
-    enum class Problem : std::uint8_t { NoEvent, NoTimes, ImpossibleTimes, Failed, TooMany, Unfinished };
+    enum class Problem : std::uint8_t { NoEvent, NoTimes, ImpossibleTimes, Failed, TooMany, Unfinished, UnknownLayout };
     // Once in each recording.
     void warn(Problem problem);
 
@@ -79,6 +84,7 @@ private:
     void forgetQueue(void* handle);
     void sweep(Depth depth);
     void sweep(Queue& queue, Depth depth);
+    bool isAbandoned(const Command& command) const;
     void report(const Command& command, Progress progress);
     void discard(Command* command);
     void tellClocks(void (DeviceClock::*action)());
@@ -93,11 +99,12 @@ private:
     // Newest first.
     std::atomic<Command*> m_inbox = nullptr;
     std::atomic<std::size_t> m_heldBytes = 0;
-    std::array<std::atomic<std::uint64_t>, 6> m_warnedIn{};
+    std::array<std::atomic<std::uint64_t>, 7> m_warnedIn{};
     std::atomic<int> m_pid = 0;
 
     Mutex m_sweepMutex;
     LinkedQueue<Queue> m_busyQueues;
+    Dependents m_abandoned;
     std::uint64_t m_polls = 0;
     bool m_exiting = false;
     Poller m_poller;

@@ -7,6 +7,8 @@
 namespace reckon {
 namespace {
 
+constexpr const char* preloadVariable = "LD_PRELOAD";
+
 // Replaces any library of the same name, so that one recorder inside another does not load it twice.
 void joinList(const std::string& variable, const std::filesystem::path& library) {
     const char* before = std::getenv(variable.c_str());
@@ -17,6 +19,23 @@ void joinList(const std::string& variable, const std::filesystem::path& library)
             list += entry + ':';
     }
     setenv(variable.c_str(), (list + library.string()).c_str(), 1);
+}
+
+std::string obstacleTo(const InstalledCollector& collector) {
+    const bool preloaded = collector.variable == preloadVariable;
+    if (const char* method = std::getenv("RECKON_UR_METHOD"); preloaded && method && std::string_view(method) == "off")
+        return "turned off by RECKON_UR_METHOD";
+    if (collector.joinsList && collector.path.find_first_of(preloaded ? ": " : ":") != std::string::npos)
+        return collector.variable + " cannot hold the path " + collector.path + "; move the installation";
+    return {};
+}
+
+// AddressSanitizer stops a program in which any library comes before its own.
+void allowPreloading() {
+    const std::string option = "verify_asan_link_order=0";
+    const char* before = std::getenv("ASAN_OPTIONS");
+    if (!before || std::string_view(before).find(option) == std::string_view::npos)
+        setenv("ASAN_OPTIONS", (before ? option + ':' + before : option).c_str(), 1);
 }
 
 } // namespace
@@ -32,17 +51,23 @@ std::vector<InstalledCollector> installedCollectors() {
          "NVTX ranges and marks, with no rebuild and no GPU"},
         {wire::Collector::OpenCl, "OPENCL_LAYERS", libraries / "reckon/libreckon-opencl.so",
          "OpenCL kernels, copies, maps, builds and waits, where the ICD loader supports layers", true},
+        {wire::Collector::UnifiedRuntime, preloadVariable, libraries / "reckon/libreckon-ur_preload.so",
+         "SYCL and Unified Runtime commands, profiling tags, builds and waits; so far run on a CPU device only", true},
     };
-    for (InstalledCollector& collector : collectors)
+    for (InstalledCollector& collector : collectors) {
         collector.present = fs::exists(collector.path, unknown);
+        collector.obstacle = obstacleTo(collector);
+    }
     return collectors;
 }
 
 void prepareEnvironment() {
     setenv(preparedVariable, "1", 1);
     for (const InstalledCollector& collector : installedCollectors()) {
-        if (!collector.present || collector.variable.empty())
+        if (!collector.present || collector.variable.empty() || !collector.obstacle.empty())
             continue;
+        if (collector.variable == preloadVariable)
+            allowPreloading();
         if (collector.joinsList)
             joinList(collector.variable, collector.path);
         else

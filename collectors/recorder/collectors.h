@@ -17,6 +17,8 @@ struct InstalledCollector {
     // Whether the variable is a list with colons, whose other entries stay.
     bool joinsList = false;
     bool present = false;
+    // Why it is not put into programs although it is there; otherwise empty.
+    std::string obstacle;
 };
 
 // Found relative to the running program, so that the installed tree can be moved.

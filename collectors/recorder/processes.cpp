@@ -32,7 +32,7 @@ constexpr std::array knownRuntimes{
     Runtime{"Taichi", "/taichi_python", "",
             "With ti.init(kernel_profiler=True), ti.profiler.print_kernel_profiler_info() prints what Reckon reads."},
     Runtime{"simpler", "/libhost_runtime", "", "Send its standard error to a file; Reckon reads its [STRACE] lines."},
-    Runtime{"Unified Runtime", "/libur_loader", "", "Reckon reads the output of its tracing layer and of urtrace."},
+    Runtime{"Unified Runtime", "/libur_loader", "", "Its commands are recorded under `reckon record` or `reckon run`."},
     Runtime{"Vulkan", "/libvulkan.so", "", markItYourself},
     Runtime{"OpenCL", "/libOpenCL.so", "",
             "Its commands are recorded under `reckon record` or `reckon run`, if its ICD loader supports layers."},

@@ -40,6 +40,17 @@ if(TARGET reckon-opencl AND OpenCL_FOUND)
     reckon_workload(opencl_steps.cpp OpenCL::OpenCL)
 endif()
 
+reckon_workload(synthetic_clocks.cpp reckon_device)
+
+# The runtime tests build this with DPC++. It is listed for the linter, which skips what needs that compiler.
+add_library(sycl_steps OBJECT sycl_steps.cpp)
+add_library(ur_tag_support MODULE ur_tag_support.cpp)
+add_library(ur_stand_in MODULE ur_stand_in.cpp)
+# Its own calls must be open to preloading, whichever compiler builds it.
+target_compile_options(ur_stand_in PRIVATE -O0 -fsemantic-interposition)
+reckon_workload(ur_host.c ${CMAKE_DL_LIBS})
+add_dependencies(workloads ur_tag_support ur_stand_in)
+
 # Only this one program is built with ThreadSanitizer, from the ring's header.
 reckon_workload(ring_stress.cpp)
 reckon_expose_headers(ring_stress PRIVATE "${PROJECT_SOURCE_DIR}/collectors/wire")

@@ -1,0 +1,22 @@
+// The program's Unified Runtime loader, and the commands that are followed on it.
+#pragma once
+
+#include "collectors/device/command_tracker.h"
+#include "collectors/unified_runtime/layout.h"
+
+namespace reckon::ur {
+
+inline constexpr std::uint32_t outOfOrderFlag = 1;
+
+extern device::CommandTracker tracker;
+
+// Call it before the rest, with any address inside the loader. Only the first call does anything.
+void findLoader(const void* address);
+
+// Of functions[index]. Empty if the loader cannot say, or does not export all that it takes to time a command.
+const Layout& layoutOf(std::size_t index);
+
+bool hasTags(void* device);
+bool belongsTo(void* event, void* context);
+
+} // namespace reckon::ur
