@@ -136,6 +136,7 @@ void Slice::summarizeScopes() {
             walls.summary.medianWall = medianOf(std::span(walls.singles));
         m_scopes.push_back(walls.summary);
     }
+    std::ranges::stable_partition(m_scopes, [](const ScopeSummary& scope) { return scope.iterations > 0; });
 }
 
 std::vector<AccountTotal> totalAccounts(const Slice& slice) {

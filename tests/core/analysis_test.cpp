@@ -142,13 +142,15 @@ private slots:
             s.span("main", 0, 100);
             s.span("load", 0, 30);
             s.span("solve", 30, 90);
+            s.sink.editProcess(s.device).source = s.sink.addSource({"device alone", "test"});
             const TrackId compute = s.addTrack(Domain::Device);
             s.span(compute, "label", 0, 100, {.kind = SpanKind::Annotation});
             s.span(compute, "kernel", 40, 70, {.kind = SpanKind::Kernel});
             s.span(s.addTrack(Domain::Device), "upload", 20, 50, {.kind = SpanKind::Copy});
         });
         QCOMPARE(partsOf(profile->summaries.at(0).accounts.at(0)), "load=30 solve=60 rest=10");
-        QCOMPARE(partsOf(profile->summaries[0].accounts.at(1)), "kernels=20 copies=20 overlap=10 idle=50 rest=0");
+        QCOMPARE(partsOf(profile->summaries.at(1).accounts.at(0)), "kernels=20 copies=20 overlap=10 idle=50 rest=0");
+        QVERIFY(!rowOf(profile, "label").selfShare);
     }
 
     void aFailedRunIsListedButNotAveraged() {

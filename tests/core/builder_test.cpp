@@ -25,7 +25,7 @@ private slots:
 
     void aLongTrackCanStillGrowAfterAnother() {
         for (const bool grows : {false, true}) {
-            const auto profile = sketched([grows](Sketch& s) {
+            const auto profile = drafted([grows](Draft& s) {
                 for (Nanos start = 0; start < 1'200'000; start += 10)
                     s.span("leaf", start, start + 5, {.arguments = start == 0 ? R"({"n":1})" : ""});
                 s.span(s.addTrack(Domain::Host), "other", 0, 1);

@@ -64,7 +64,7 @@ std::string jsonOf(const SharedProfile& profile) {
 std::vector<std::string> piecesOfHundredSpans() {
     const auto profile = drafted([](Draft& s) {
         for (Nanos i = 0; i < 100; ++i)
-            s.span("span " + std::to_string(i % 7), i * 10, i * 10 + 5);
+            s.span("span " + std::to_string(i), i * 10, i * 10 + 5);
     });
     std::vector<std::string> pieces;
     writeCapture(*profile, [&pieces](std::string_view bytes) { pieces.emplace_back(bytes); }, 10);

@@ -21,8 +21,13 @@ SharedProfile randomProfile() {
         for (int count = *rc::gen::inRange(0, 30); count > 0; --count) {
             const Nanos start = *rc::gen::resize(100, rc::gen::inRange<Nanos>(0, horizon));
             const Nanos end = *rc::gen::resize(100, rc::gen::inRange<Nanos>(start, horizon + 1));
-            s.span(*rc::gen::elementOf(tracks), *rc::gen::element("a", "b", "c"), start, end,
-                   {.kind = *rc::gen::element(SpanKind::Kernel, SpanKind::Copy)});
+            const TrackId track = *rc::gen::elementOf(tracks);
+            s.span(
+                track, *rc::gen::element("a", "b", "c"), start, end,
+                {.kind = *rc::gen::element(SpanKind::Kernel, SpanKind::Copy, SpanKind::Wait, SpanKind::RuntimeCall)});
+            // Even launches that come after their work.
+            if (track == tracks.back())
+                s.sink.link({{tracks[count % 2], *rc::gen::inRange<Nanos>(0, horizon)}, {track, start}});
         }
     });
 }
@@ -61,10 +66,28 @@ private slots:
         QVERIFY(rc::check([] {
             const auto profile = randomProfile();
             for (const Account& account : profile->summaries.at(0).accounts) {
-                RC_ASSERT(*account.unattributed() >= 0);
+                RC_ASSERT(account.unattributed().value_or(0) >= 0);
                 for (const AccountPart& part : account.parts)
                     RC_ASSERT(*part.time >= 0);
+                RC_ASSERT(account.domain == Domain::Host || account.parts.empty() || *account.unattributed() == 0);
             }
+        }));
+    }
+
+    void theCriticalPathTilesItsRun() {
+        QVERIFY(rc::check([] {
+            const auto profile = randomProfile();
+            const Run& run = profile->runs.at(0);
+            Nanos now = *run.start;
+            for (const PathLeg& leg : profile->summaries[0].criticalPath) {
+                RC_ASSERT(leg.range.start == now && leg.range.length() > 0);
+                now = leg.range.end;
+            }
+            RC_ASSERT(now == *run.end || profile->summaries[0].criticalPath.empty());
+            long double onPath = 0;
+            for (const Row& row : buildTable(Slice(profile)).rows)
+                onPath += metricOf(*profile, row, "critical_ns").value_or(0);
+            RC_ASSERT(onPath <= static_cast<long double>(*run.end - *run.start));
         }));
     }
 

@@ -290,8 +290,8 @@ void ChromeTest::linksPyTorchKernelsToTheirLaunches() {
     QCOMPARE(profile->runs.size(), 2U);
     QCOMPARE(profile->runs.at(profile->tracks[kernel.track].spans.runOf(kernel.index)).label, "ProfilerStep#1");
     QCOMPARE(profile->trackInfos[kernel.track].name, "stream 7");
-    for (const auto& accounts : reconcileRuns(*profile)) {
-        for (const Account& account : accounts)
+    for (const RunSummary& summary : profile->summaries) {
+        for (const Account& account : summary.accounts)
             QVERIFY(std::ranges::count(account.parts, "PyTorch Profiler (0)", &AccountPart::name) == 0);
     }
 }

@@ -90,7 +90,7 @@ private slots:
         QVERIFY(untimed.count == 1 && !untimed.sum);
         QVERIFY(says(profile, "untimed-commands", "2 of 10 commands"));
         QVERIFY(says(profile, "tag-region", "861 ms"));
-        const Account account = reconcileRuns(*profile).at(0).at(0);
+        const Account account = profile->summaries.at(0).accounts.at(0);
         QCOMPARE(std::ranges::count(account.parts, PartKind::Idle, &AccountPart::kind), 0);
         QVERIFY(account.unattributed() > 800'000'000);
         QVERIFY(warningsOf(profile, "failed-calls").empty());

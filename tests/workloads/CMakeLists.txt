@@ -38,6 +38,7 @@ endif()
 find_package(OpenCL QUIET)
 if(TARGET reckon-opencl AND OpenCL_FOUND)
     reckon_workload(opencl_steps.cpp OpenCL::OpenCL)
+    reckon_workload(launch_patterns.cpp OpenCL::OpenCL Reckon::client)
 endif()
 
 reckon_workload(synthetic_clocks.cpp reckon_device)

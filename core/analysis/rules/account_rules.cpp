@@ -37,7 +37,7 @@ std::string describe(const Profile& profile, const UncoveredStretch& stretch) {
         where = stretch.after != noId ? "after " + label(stretch.after) : "before " + label(stretch.before);
     else
         where = "a whole run with no stages";
-    return fmt::format(" The largest stretch, {}, is {}.", formatDuration(stretch.length), where);
+    return fmt::format(" The largest stretch in any run, {}, is {}.", formatDuration(stretch.length), where);
 }
 
 } // namespace
@@ -85,7 +85,7 @@ void unattributedTime(const Slice& slice, std::vector<Warning>& warnings) {
         const Run& run = slice.profile().runs[id];
         for (const Domain domain : {Domain::Host, Domain::Device}) {
             if (const AccountPlan* plan = planFor(run, domain))
-                hasEnvelope[{run.scope, domain}] |= plan->basis == AccountBasis::Envelope;
+                hasEnvelope[{run.scope, domain}] |= plan->basis == AccountBasis::Envelope && !plan->measured;
         }
     }
     for (const auto& [scope, iterations, account] : totalAccounts(slice)) {

@@ -1,0 +1,44 @@
+// The launch rules on real recordings of a program with each fault, and of its mended twin.
+#include "tests/support/profiles.h"
+#include "tests/support/registry.h"
+
+#include "core/analysis/warnings.h"
+
+using namespace reckon;
+using namespace reckon::test;
+
+class LaunchRulesTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void firesOnTheFaultOnly_data() {
+        QTest::addColumn<QString>("pattern");
+        QTest::addColumn<QString>("code");
+        QTest::addColumn<QString>("target");
+        QTest::newRow("starved") << "starved" << "device-starved" << "prepare batch";
+        QTest::newRow("tiny") << "tiny" << "tiny-launches" << "churn";
+        QTest::newRow("waits") << "waits" << "wait-after-launch" << "clFinish";
+        QTest::newRow("copies") << "copies" << "serial-copies" << "";
+        QTest::newRow("compiles") << "compiles" << "steady-compilation" << "clBuildProgram";
+    }
+
+    void firesOnTheFaultOnly() {
+        QFETCH(const QString, pattern);
+        QFETCH(const QString, code);
+        QFETCH(const QString, target);
+        const auto adviceFor = [&pattern](const char* twin) {
+            const auto profile = loadData("launch-patterns/" + pattern.toStdString() + twin + ".rkn");
+            std::vector<Warning> warnings = collectWarnings(Slice(profile, {.skipWarmup = true}));
+            std::erase_if(warnings, [](const Warning& warning) { return warning.concern != Concern::Performance; });
+            return warnings;
+        };
+        const Warning first = adviceFor("-faulty").at(0);
+        QCOMPARE(first.code, code.toStdString());
+        QCOMPARE(first.target, target.toStdString());
+        for (const Warning& warning : adviceFor("-mended"))
+            QFAIL(warning.message.c_str());
+    }
+};
+
+RECKON_TEST(LaunchRulesTest)
+#include "launch_rules_test.moc"
