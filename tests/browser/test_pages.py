@@ -49,7 +49,9 @@ def open_page(browser, tmp_path):
 
 def write_trace(path, spans, process="app"):
     """Each span is a name, a start and a length in microseconds."""
-    events = [{"ph": "X", "pid": 1, "tid": 1, "name": name, "ts": start, "dur": length} for name, start, length in spans]
+    events = [
+        {"ph": "X", "pid": 1, "tid": 1, "name": name, "ts": start, "dur": length} for name, start, length in spans
+    ]
     events.append({"ph": "M", "pid": 1, "name": "process_name", "args": {"name": process}})
     path.write_text(json.dumps(events))
     return path

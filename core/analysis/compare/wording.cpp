@@ -39,6 +39,13 @@ std::string direction(const Estimate& estimate) {
     return fmt::format("{} {}", formatShare((more - less) / base), word);
 }
 
+// Its units are reports that each add up several runs.
+bool sumsRuns(const ScopeChange& scope) {
+    return scope.paired() && scope.unit == Unit::Run && std::ranges::any_of(bothSides, [&](Side side) {
+               return scope.sides[side].timedIterations > std::ssize(scope.sides[side].runs);
+           });
+}
+
 std::string shortLabel(const Change& change) {
     return shortened(change.label, longestHeadlineLabel);
 }
@@ -59,7 +66,7 @@ std::string drivers(const Comparison& comparison) {
     return names.empty() ? "" : ", through " + joinNames(names, mostDrivers);
 }
 
-// The largest change with a verdict, for a total that shows none.
+// A scope with a verdict where the total has none, or else a name that a flat total would hide.
 std::string exception(const Comparison& comparison) {
     const auto differs = [](const Estimate& estimate) {
         return estimate.verdict == Verdict::Slower || estimate.verdict == Verdict::Faster;
@@ -70,7 +77,7 @@ std::string exception(const Comparison& comparison) {
                                direction(scope.estimate));
     }
     for (const Change& change : comparison.changes) {
-        if (differs(change.estimate))
+        if (differs(change.estimate) && comparison.overall.verdict == Verdict::Same)
             return fmt::format(", but {} is {}", shortLabel(change), direction(change.estimate));
     }
     return {};
@@ -185,16 +192,15 @@ std::string describeRuns(const ScopeSide& side) {
 }
 
 std::string basisOf(const ScopeChange& scope) {
-    const auto& [base, next] = scope.sides;
     if (!scope.paired())
-        return fmt::format("only the {} side has this scope", base.present() ? "base" : "new");
+        return fmt::format("only the {} side has this scope", scope.sides.base.present() ? "base" : "new");
     for (const Side side : bothSides) {
         if (!scope.estimate.time(side))
             return fmt::format("the {} side has no timed run", sideName(side));
     }
     const Both<std::int64_t> units{static_cast<std::int64_t>(scope.estimate.levels.base.units),
                                    static_cast<std::int64_t>(scope.estimate.levels.next.units)};
-    const bool summed = base.timedIterations > units.base || next.timedIterations > units.next;
+    const bool summed = sumsRuns(scope);
     if (scope.unit == Unit::Repetition)
         return perSide(units.base, units.next, "repetition");
     const std::string counted = perSide(units.base, units.next, summed ? "report" : "run");
@@ -236,9 +242,11 @@ std::string headlineOf(const Comparison& comparison) {
     if (overall.verdict != Verdict::Unknown)
         return fmt::format("New is {} ({}){}.", direction(overall), times, drivers(comparison));
     const bool level = std::abs(*overall.change()) <= 0.0005 * *overall.time(Side::Base);
-    return fmt::format("New measures {} ({}{}){}; too few runs for a verdict{}{}.",
+    return fmt::format("New measures {} ({}{}){}; too few {} for a verdict{}{}.",
                        level ? "the same" : direction(overall), times, sampleCounts(comparison),
-                       level ? "" : drivers(comparison), several ? " on the total" : "", exception(comparison));
+                       level ? "" : drivers(comparison),
+                       std::ranges::any_of(comparison.scopes, sumsRuns) ? "repetitions" : "runs",
+                       several ? " on the total" : "", exception(comparison));
 }
 
 } // namespace reckon

@@ -68,7 +68,7 @@ std::string labelWithScope(const Comparison& comparison, const Change& change) {
 
 void addChanges(Page& page, const Comparison& comparison) {
     page.section("Changes");
-    page.paragraph("Self time per run, ranked by time gained or lost. Grey bars are within the noise.");
+    page.paragraph("Self time per run, ranked by time gained or lost. Grey bars were tested and show no change.");
     std::vector<Bar> bars;
     for (const Change& change : comparison.changes) {
         const double time = change.estimate.change().value_or(0);

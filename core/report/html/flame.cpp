@@ -139,7 +139,7 @@ void addFlameView(Page& page, const Comparison& comparison) {
     for (NodeId node = 0; node < tree.size(); ++node)
         timed += tree.width(node) > 0 ? 1 : 0;
     data.addTo(page,
-               "In the difference, red paths lost time and blue ones gained it, and a box is as wide as on its slower "
+               "In the difference, red paths got slower and blue ones faster, and a box is as wide as on its slower "
                "side. These are plain means per run, with no verdict.",
                true, timed);
 }

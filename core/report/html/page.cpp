@@ -18,13 +18,21 @@ constexpr std::size_t longestText = 1500;
 // The rest of 5 MB is for the style, the script, and the headings and notes that follow a full page.
 constexpr std::size_t mostBodyBytes = 4'200'000;
 constexpr std::size_t mostNoticeBytes = 100'000;
+constexpr int tooExpendableForPaper = 5;
 constexpr std::size_t fewestRowsToSearch = 12;
 constexpr std::size_t mostMainTableBytes = 1'600'000;
 
+std::string classesOf(const TextColumn& column, std::string_view style) {
+    std::string classes(style);
+    if (!column.numeric)
+        classes += " t";
+    if (column.expendable >= tooExpendableForPaper)
+        classes += " spare";
+    return classes.empty() ? classes : fmt::format(R"( class="{}")", classes.substr(style.empty() ? 1 : 0));
+}
+
 void appendCell(std::string& out, const TextColumn& column, const Cell& cell) {
-    out += "<td";
-    if (!column.numeric || !cell.style.empty())
-        out += fmt::format(R"( class="{}{}{}")", column.numeric ? "" : "t", cell.style.empty() ? "" : " ", cell.style);
+    out += "<td" + classesOf(column, cell.style);
     if (cell.number && std::isfinite(*cell.number))
         out += fmt::format(R"( data-v="{:.12g}")", *cell.number);
     if (!cell.detail.empty())
@@ -110,8 +118,7 @@ void Page::addTable(const Grid& grid, std::size_t mostBytes, bool searchable) {
                                      searchable ? " searchable" : "",
                                      grid.columns.size() <= 4 && grid.columns.back().numeric ? " narrow" : "");
     for (const TextColumn& column : grid.columns)
-        markup +=
-            fmt::format(R"(<th scope="col"{}>{}</th>)", column.numeric ? "" : R"( class="t")", text(column.title));
+        markup += fmt::format(R"(<th scope="col"{}>{}</th>)", classesOf(column, ""), text(column.title));
     markup += "</tr></thead>\n<tbody>\n";
     std::size_t shown = 0;
     for (; shown < grid.rows.size(); ++shown) {

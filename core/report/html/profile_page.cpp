@@ -93,7 +93,7 @@ private:
     }
 
     static std::string describeRuns(const ScopeSummary& scope) {
-        std::string words = scope.iterations == 0 ? "outside any run" : formatCount(scope.iterations, "run");
+        std::string words = formatCount(scope.iterations, "run");
         if (scope.timedIterations != scope.iterations)
             words += fmt::format(" ({} timed)", formatCount(scope.timedIterations));
         if (scope.medianWall && scope.timedIterations > 2)
@@ -104,6 +104,8 @@ private:
     void addSummary() {
         std::vector<Card> cards;
         for (const ScopeSummary& scope : std::span(m_scopes).first(std::min(m_scopes.size(), mostScopesShown))) {
+            if (scope.iterations == 0)
+                continue;
             cards.push_back(
                 {shortened(nameOf(scope.scope), longestHeadlineLabel) + (scope.iterations > 1 ? ", per run" : ""),
                  formatDuration(scope.meanWall), describeRuns(scope)});
@@ -114,9 +116,8 @@ private:
         m_page.cards(cards);
 
         if (const std::vector<RunId>& skipped = m_slice.skippedWarmup(); !skipped.empty()) {
-            m_page.paragraph(fmt::format("Set apart as warm-up: {}{}. {}: {}.", formatCount(std::ssize(skipped), "run"),
-                                         skipped.size() > 1 ? ", each for its own reason" : "",
-                                         m_profile.runs[skipped[0]].label,
+            m_page.paragraph(fmt::format("Set apart as warm-up: {}{} {}: {}.", formatCount(std::ssize(skipped), "run"),
+                                         skipped.size() > 1 ? ", such as" : ",", m_profile.runs[skipped[0]].label,
                                          m_profile.summaries[skipped[0]].warmupReason));
         }
         const Selection& selection = m_slice.selection();
