@@ -207,7 +207,8 @@ void InputPage::showProgress() {
 
 void InputPage::showBanner(const QString& text, bool loading) {
     m_status->setText(text);
-    m_status->setToolTip(plainToolTip(text));
+    m_status->setWordWrap(!loading);
+    static_cast<QBoxLayout*>(m_banner->layout())->setStretchFactor(m_status, loading ? 0 : 1);
     m_bar->setVisible(loading);
     m_cancel->setText(loading ? tr("Cancel") : tr("Dismiss"));
     m_banner->show();

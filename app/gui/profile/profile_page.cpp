@@ -189,9 +189,9 @@ void ProfilePage::showResults() {
     stepToMatch(0);
     if (m_content->isHidden()) {
         m_content->show();
-        setFocusProxy(m_viewTabs);
+        setFocusProxy(m_views->currentWidget());
         if (isVisible())
-            m_viewTabs->setFocus();
+            setFocus();
     }
 }
 
@@ -200,6 +200,7 @@ void ProfilePage::showPlace() {
     if (view != m_views->currentIndex()) {
         m_views->setCurrentIndex(view);
         m_viewTabs->setCurrentIndex(view);
+        setFocusProxy(m_views->currentWidget());
         stepToMatch(0);
     }
     emit changed();

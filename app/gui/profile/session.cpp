@@ -100,8 +100,6 @@ ProfileFacts::ProfileFacts(const SharedProfile& profile)
         warmupCounts[profile->runs[run].scope] += profile->summaries[run].warmup() ? 1 : 0;
         repetitions = std::max(repetitions, profile->runs[run].repetition + 1);
     }
-    const auto onDevice = [](const auto& entry) { return entry.domain == Domain::Device; };
-    hasDevice = std::ranges::any_of(profile->trackInfos, onDevice) || std::ranges::any_of(profile->snapshots, onDevice);
 }
 
 std::string ProfileFacts::runTitle(RunId run) const {

@@ -57,7 +57,6 @@ struct ProfileFacts {
     std::vector<std::size_t> warmupCounts;
     std::uint32_t repetitions = 1;
     std::size_t spanCount = 0;
-    bool hasDevice = false;
 
     // "Run 3" with its scope and label where they add something.
     std::string runTitle(RunId run) const;

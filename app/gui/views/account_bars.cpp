@@ -1,7 +1,6 @@
 #include "app/gui/views/account_bars.h"
 
 #include "app/gui/theme/text.h"
-#include "app/gui/views/charts.h"
 #include "core/model/units.h"
 
 #include <QHelpEvent>
@@ -16,6 +15,8 @@ namespace {
 constexpr int swatch = 10;
 constexpr int gap = 6;
 constexpr int legendLines = 2;
+// Below this share of the reported time, both would print as the same number.
+constexpr double noticeableDelta = 0.001;
 
 QString shareText(const AccountLine& line) {
     return line.share ? toQString(formatShare(*line.share)) : QString();
@@ -26,7 +27,7 @@ std::string totalText(const AccountSeries& series) {
     std::string text = accountTitle(series) + ": " + formatDuration(mean.measured);
     if (series.timedIterations > 1)
         text += " on average";
-    if (mean.delta.value_or(0) != 0)
+    if (mean.delta && std::abs(*mean.delta) > noticeableDelta * *mean.baseline)
         text += ", " + formatDurationChange(*mean.delta) + " against the reported " + formatDuration(mean.baseline);
     return text;
 }
@@ -37,8 +38,9 @@ AccountBars::AccountBars() {
     setAccessibleName(tr("Wall time and its account"));
 }
 
-void AccountBars::setScopes(std::vector<ScopeAccounts> scopes, const QString& footnote) {
+void AccountBars::setScopes(std::vector<ScopeAccounts> scopes, PartStyles styles, const QString& footnote) {
     m_scopes = std::move(scopes);
+    m_styles = std::move(styles);
     m_footnote = footnote;
     arrange();
     QStringList spoken;
@@ -96,8 +98,11 @@ int AccountBars::arrangeAccount(const AccountSeries& series, int top) {
         const int left = edge();
         before += std::max(part.nanos.value_or(0), 0.0);
         if (edge() > left)
-            m_pieces.push_back(
-                {Role::Segment, {left, top, edge() - left, line + 8}, displayText(part.name), &series, &part});
+            m_pieces.push_back({Role::Segment,
+                                {left, top, edge() - left, line + 8},
+                                displayText(m_styles.of(part).label),
+                                &series,
+                                &part});
     }
     return arrangeLegend(series, top + line + 8 + 4);
 }
@@ -113,8 +118,8 @@ int AccountBars::arrangeLegend(const AccountSeries& series, int top) {
     const int line = fontMetrics().height() + 2;
     QPoint at(0, top);
     for (const AccountLine* part : parts) {
-        const QString text = fontMetrics().elidedText(displayText(part->name), Qt::ElideMiddle, 15 * line) + "  "
-                           + toQString(formatDuration(part->nanos));
+        const QString text = fontMetrics().elidedText(displayText(m_styles.of(*part).label), Qt::ElideMiddle, 15 * line)
+                           + "  " + toQString(formatDuration(part->nanos));
         const int needed = swatch + gap + fontMetrics().horizontalAdvance(text) + 2;
         if (at.x() > 0 && at.x() + needed > width()) {
             if (at.y() >= top + (legendLines - 1) * line)
@@ -137,10 +142,10 @@ void AccountBars::paintEvent(QPaintEvent* /*event*/) {
         painter.setPen(piece.role == Role::Muted || piece.role == Role::Legend ? theme.mutedText : theme.text);
         if (piece.role == Role::Legend) {
             painter.fillRect(area.left(), area.center().y() - swatch / 2 + 1, swatch, swatch,
-                             fillOf(*piece.line).brush(theme));
+                             m_styles.of(*piece.line).fill.brush(theme));
             area.setLeft(area.left() + swatch + gap);
         } else if (piece.role == Role::Segment) {
-            const Fill fill = fillOf(*piece.line);
+            const Fill fill = m_styles.of(*piece.line).fill;
             painter.fillRect(area.adjusted(0, 0, area.width() > 2 ? -1 : 0, 0), fill.brush(theme));
             area.adjust(gap, 0, -gap, 0);
             if (fill.kind == Fill::Kind::Name)
@@ -148,8 +153,10 @@ void AccountBars::paintEvent(QPaintEvent* /*event*/) {
             const bool readable = fill.kind == Fill::Kind::Name || fill.kind == Fill::Kind::Idle;
             if (!readable || area.width() < fontMetrics().horizontalAdvance("88.8%"))
                 continue;
-            text = area.width() < 6 * fontMetrics().height() ? shareText(*piece.line)
-                                                             : text + "  " + shareText(*piece.line);
+            const QString share = "  " + shareText(*piece.line);
+            const int room = area.width() - fontMetrics().horizontalAdvance(share);
+            const bool named = room >= std::min(fontMetrics().horizontalAdvance(text), 7 * fontMetrics().height());
+            text = named ? fontMetrics().elidedText(text, Qt::ElideMiddle, room + 1) + share : share.trimmed();
         }
         const Qt::TextElideMode elide = piece.line ? Qt::ElideMiddle : Qt::ElideRight;
         painter.drawText(area, Qt::AlignVCenter, painter.fontMetrics().elidedText(text, elide, area.width()));

@@ -1,7 +1,7 @@
 // Each scope's wall time as a headline, with its accounts as bars and their legends.
 #pragma once
 
-#include "core/analysis/account_series.h"
+#include "app/gui/views/charts.h"
 
 #include <QWidget>
 
@@ -21,7 +21,7 @@ public:
     AccountBars();
 
     // `footnote` says what was left out.
-    void setScopes(std::vector<ScopeAccounts> scopes, const QString& footnote);
+    void setScopes(std::vector<ScopeAccounts> scopes, PartStyles styles, const QString& footnote);
     // Empty for a part that is not drawn.
     QRect rectOf(std::string_view part) const;
 
@@ -53,6 +53,7 @@ private:
     QFont headlineFont() const;
 
     std::vector<ScopeAccounts> m_scopes;
+    PartStyles m_styles;
     QString m_footnote;
     std::vector<Piece> m_pieces;
 };

@@ -22,10 +22,11 @@ struct NumberLine {
     bool isChange = false;
 };
 
-std::vector<NumberLine> numberLines(const IterationAccount& account) {
+std::vector<NumberLine> numberLines(const IterationAccount& account, const PartStyles& styles) {
     std::vector<NumberLine> lines;
     for (const AccountLine& line : account.lines)
-        lines.push_back({{.text = line.name, .swatch = fillOf(line)}, line.nanos, line.share});
+        lines.push_back(
+            {{styles.of(line).label, line.name, Tone::Plain, styles.of(line).fill}, line.nanos, line.share});
     lines.push_back(
         {{"Measured", "The parts and the unattributed time add up to this", Tone::Strong}, account.measured});
     if (account.plainSum)
@@ -35,8 +36,8 @@ std::vector<NumberLine> numberLines(const IterationAccount& account) {
     return lines;
 }
 
-SharedGrid numbersGrid(const std::string& title, const IterationAccount& account) {
-    const auto lines = std::make_shared<const std::vector<NumberLine>>(numberLines(account));
+SharedGrid numbersGrid(const std::string& title, const IterationAccount& account, const PartStyles& styles) {
+    const auto lines = std::make_shared<const std::vector<NumberLine>>(numberLines(account, styles));
     GridColumn time =
         timeColumn("Time", [lines](Item item) -> std::optional<long double> { return (*lines)[item].nanos; });
     time.cell = [lines, plain = time.cell](Item item) {
@@ -116,7 +117,8 @@ SharedGrid runsGrid(const AccountSeries& series, const SharedResults& results) {
 struct AccountsView::Accounts {
     explicit Accounts(SharedResults from)
         : results(std::move(from))
-        , series(accountSeries(*results->slice)) {
+        , series(accountSeries(*results->slice))
+        , styles(*results, series) {
         for (const AccountSeries& each : series) {
             bars.push_back(longestOfNeighbours(results->profile(), each.runs, mostBars));
             grids.push_back(runsGrid(each, results));
@@ -125,6 +127,7 @@ struct AccountsView::Accounts {
 
     SharedResults results;
     std::vector<AccountSeries> series;
+    PartStyles styles;
     // Parallel to the series.
     std::vector<std::vector<RunAccount>> bars;
     std::vector<SharedGrid> grids;
@@ -237,7 +240,7 @@ void AccountsView::showChosen() {
     if (m_accounts->results->slice->selection().time)
         note = tr("Accounts cover whole runs, also where the time range cuts them.");
     m_note->setText(note);
-    m_plot->setChart(accountChart(*series, bars, m_accounts->results));
+    m_plot->setChart(accountChart(*series, bars, m_accounts->styles, m_accounts->results));
     m_runs->setGrid(m_accounts->grids[m_choice->currentIndex()]);
     showNumbers(std::nullopt);
     followFocus();
@@ -285,7 +288,7 @@ void AccountsView::showNumbers(std::optional<std::size_t> run) {
     m_partNames.clear();
     for (const AccountLine& line : account.lines)
         m_partNames.push_back(line.name);
-    m_numbers->setGrid(numbersGrid(title, account));
+    m_numbers->setGrid(numbersGrid(title, account, m_accounts->styles));
 }
 
 } // namespace reckon

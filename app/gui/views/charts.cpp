@@ -1,13 +1,18 @@
 #include "app/gui/views/charts.h"
 
 #include "app/gui/theme/text.h"
+#include "core/analysis/labels.h"
 #include "core/model/units.h"
+
+#include <unordered_set>
 
 namespace reckon {
 namespace {
 
 using Shape = ChartSeries::Shape;
 
+// The name colours beyond these differ from them only in lightness.
+constexpr std::size_t hues = 8;
 constexpr std::size_t mostDots = 150;
 constexpr std::size_t mostStackedParts = 32;
 // So that one call among a million can still be seen and clicked.
@@ -25,7 +30,8 @@ QString describeRun(const Results& results, RunId run, std::optional<double> nan
 // One series for each part of the mean account, so that colours are stacked in the same order in every run.
 class Stack {
 public:
-    explicit Stack(const IterationAccount& mean) {
+    Stack(const IterationAccount& mean, const PartStyles& styles)
+        : m_styles(styles) {
         for (const AccountLine& line : mean.lines) {
             if (line.kind)
                 indexOf(line);
@@ -50,7 +56,7 @@ private:
         const auto index = static_cast<std::size_t>(std::ranges::find(m_names, line.name) - m_names.begin());
         if (index == m_names.size() && index < mostStackedParts) {
             m_names.push_back(line.name);
-            m_parts.push_back({Shape::Bars, fillOf(line)});
+            m_parts.push_back({Shape::Bars, m_styles.of(line).fill});
         }
         return index;
     }
@@ -60,6 +66,7 @@ private:
         return index < m_parts.size() ? m_parts[index] : m_rest;
     }
 
+    const PartStyles& m_styles;
     std::vector<std::string> m_names;
     std::vector<ChartSeries> m_parts;
     ChartSeries m_rest{Shape::Bars, {Fill::Kind::Muted}};
@@ -68,14 +75,48 @@ private:
 
 } // namespace
 
-Fill fillOf(const AccountLine& line) {
+PartStyles::PartStyles(const Results& results, const std::vector<AccountSeries>& accounts) {
+    const NameTable& names = results.profile().names;
+    std::vector<const AccountLine*> lines;
+    for (const AccountSeries& series : accounts) {
+        for (const AccountLine& line : series.mean.lines)
+            lines.push_back(&line);
+    }
+    std::ranges::stable_sort(lines, std::greater{}, &AccountLine::share);
+    std::unordered_set<NameId> rows;
+    for (const Row& row : results.slice->table().rows)
+        rows.insert(row.nameId);
+
+    std::array<bool, hues> taken{};
+    std::uint8_t idleShades = 0;
+    for (const AccountLine* line : lines) {
+        if (m_styles.contains(line->name))
+            continue;
+        PartStyle style = of(*line);
+        if (const NameId name = names.find(line->name); line->kind == PartKind::Named && rows.contains(name)) {
+            style.label = labelOf(names, name);
+        } else if (line->kind == PartKind::Named && taken[style.fill.color % hues]) {
+            const auto free = std::ranges::find(taken, false);
+            style.fill.color = free == taken.end() ? style.fill.color : static_cast<std::uint8_t>(free - taken.begin());
+        } else if (line->kind == PartKind::Idle) {
+            style.fill.color = idleShades++;
+        }
+        if (line->kind == PartKind::Named)
+            taken[style.fill.color % hues] = true;
+        m_styles.emplace(line->name, std::move(style));
+    }
+}
+
+PartStyle PartStyles::of(const AccountLine& line) const {
     if (!line.kind)
-        return {Fill::Kind::Unattributed};
+        return {line.name, {Fill::Kind::Unattributed}};
+    if (const auto known = m_styles.find(line.name); known != m_styles.end())
+        return known->second;
     if (line.kind == PartKind::Named)
-        return Fill::ofName(line.name);
+        return {line.name, Fill::ofName(line.name)};
     if (line.kind == PartKind::Idle)
-        return {Fill::Kind::Idle, line.name};
-    return {line.kind == PartKind::Overlap ? Fill::Kind::Overlap : Fill::Kind::Muted};
+        return {line.name, {Fill::Kind::Idle}};
+    return {line.name, {line.kind == PartKind::Overlap ? Fill::Kind::Overlap : Fill::Kind::Muted}};
 }
 
 std::string accountTitle(const AccountSeries& series) {
@@ -151,10 +192,11 @@ Chart trendChart(const Trend& trend, const SharedResults& results) {
     return chart;
 }
 
-Chart accountChart(const AccountSeries& series, const std::vector<RunAccount>& runs, const SharedResults& results) {
+Chart accountChart(const AccountSeries& series, const std::vector<RunAccount>& runs, const PartStyles& styles,
+                   const SharedResults& results) {
     const AnalyzedProfile& profile = results->profile();
     Chart chart;
-    Stack stack(series.mean);
+    Stack stack(series.mean, styles);
     ChartSeries baselines{Shape::Dashes, {Fill::Kind::Text}};
     ChartSeries warmup{Shape::Triangles, {Fill::Kind::Muted}};
     for (const auto& [run, account] : runs) {

@@ -9,7 +9,24 @@
 
 namespace reckon {
 
-Fill fillOf(const AccountLine& line);
+struct PartStyle {
+    std::string label;
+    Fill fill;
+};
+
+// A part that is a name has the label and colour that it has in every view. One that is a kind of work appears only
+// in accounts, so it gives up its colour where a larger part has the same hue.
+class PartStyles {
+public:
+    PartStyles() = default;
+    PartStyles(const Results& results, const std::vector<AccountSeries>& accounts);
+
+    PartStyle of(const AccountLine& line) const;
+
+private:
+    std::unordered_map<std::string, PartStyle> m_styles;
+};
+
 // "Host", or "Device" with its name.
 std::string accountTitle(const AccountSeries& series);
 
@@ -21,6 +38,7 @@ Chart histogramChart(const Histogram& histogram, const Fill& fill);
 // A target for each point. Warm-up that is left out does not set the scale: it is drawn at the top edge.
 Chart trendChart(const Trend& trend, const SharedResults& results);
 // A target for each of `runs`.
-Chart accountChart(const AccountSeries& series, const std::vector<RunAccount>& runs, const SharedResults& results);
+Chart accountChart(const AccountSeries& series, const std::vector<RunAccount>& runs, const PartStyles& styles,
+                   const SharedResults& results);
 
 } // namespace reckon

@@ -104,7 +104,7 @@ void Facts::addTimes(const Row& row) {
         const bool differs = perRun && *perRun != static_cast<double>(*time);
         return formatDuration(*time) + (differs ? ", " + formatDuration(*perRun) + " a run" : "");
     };
-    heading("All calls");
+    heading(row.count ? "All calls" : "Time");
     add("Calls", row.count ? formatCount(*row.count) : "");
     add("Self", withPerRun(row.self, row.selfPerRun));
     add("Total", withPerRun(row.total, row.totalPerRun));

@@ -151,7 +151,7 @@ void Inspector::showWarnings() {
     for (const Warning& warning : results->warnings) {
         const bool ofRow = focus.row && warning.target == results->profile().names[focus.row->name]
                         && (warning.scope == noId || warning.scope == focus.row->scope);
-        if ((ofRow || warning.run == focus.run) && concerning.size() < mostWarnings)
+        if ((focus.row ? ofRow : warning.run == focus.run) && concerning.size() < mostWarnings)
             concerning.push_back(warning);
     }
     m_warnings->setVisible(!concerning.empty());

@@ -30,6 +30,12 @@ std::vector<ScopeSummary> scopesByTime(const Slice& slice) {
     std::ranges::stable_sort(scopes, std::greater{}, [](const ScopeSummary& scope) {
         return scope.meanWall.value_or(0) * static_cast<double>(scope.timedIterations);
     });
+    // A scope without a wall time has nothing to show here; it is kept only to say so where there is no other.
+    const auto untimed = [](const ScopeSummary& scope) { return !scope.meanWall; };
+    if (!std::ranges::all_of(scopes, untimed))
+        std::erase_if(scopes, untimed);
+    else if (!scopes.empty())
+        scopes.resize(1);
     return scopes;
 }
 
@@ -95,7 +101,7 @@ SharedGrid rankingGrid(const SharedRanking& ranking, const SharedResults& result
     if (any([](const RankedRow& ranked) { return ranked.row.self.has_value(); })) {
         const GridColumn self =
             perRun ? timeColumn("Self/run", of(&Row::selfPerRun)) : timeColumn("Self", of(&Row::self));
-        grid.columns.push_back(withBars(self, ranking->size()));
+        grid.columns.push_back(stretched(withBars(self, ranking->size())));
         grid.columns.push_back(shareColumn("Share", of(&Row::selfShare)));
         grid.columns.back().toolTip = "Of all self time in its scope and domain";
     }
@@ -131,6 +137,7 @@ struct Overview::Summary {
 
     SharedResults results;
     std::vector<ScopeAccounts> scopes;
+    PartStyles styles;
     std::size_t scopesLeftOut = 0;
     SharedRanking ranking;
     bool steadyState = false;
@@ -146,6 +153,7 @@ Overview::Summary::Summary(SharedResults from)
     scopesLeftOut = leading.size() - std::min(leading.size(), mostScopes);
     leading.resize(leading.size() - scopesLeftOut);
     const std::vector<AccountSeries> accounts = accountSeries(slice);
+    styles = PartStyles(*results, accounts);
     for (const ScopeSummary& scope : leading) {
         ScopeAccounts& entry = scopes.emplace_back(headlineOf(slice, scope));
         for (const AccountSeries& series : accounts) {
@@ -237,7 +245,7 @@ void Overview::connectViews() {
 void Overview::refresh() {
     m_job.start([results = session().results()] { return std::make_shared<const Summary>(results); },
                 [this](std::shared_ptr<const Summary> summary) { showSummary(std::move(summary)); },
-                [this](const QString& cause) { m_accounts->setScopes({}, cause); });
+                [this](const QString& cause) { m_accounts->setScopes({}, {}, cause); });
 }
 
 void Overview::showSummary(std::shared_ptr<const Summary> summary) {
@@ -249,7 +257,7 @@ void Overview::showSummary(std::shared_ptr<const Summary> summary) {
             tr("%1 more: choose one in the bar above.").arg(toQString(counted(m_summary->scopesLeftOut, "scope")));
     else if (m_summary->scopes.empty())
         footnote = tr("Nothing was recorded in the selected runs and time range.");
-    m_accounts->setScopes(m_summary->scopes, footnote);
+    m_accounts->setScopes(m_summary->scopes, m_summary->styles, footnote);
 
     const bool countsOnly = !m_summary->ranking->empty() && !m_summary->ranking->front().row.self;
     const QString ranked = countsOnly ? tr("Most frequent names") : tr("Costliest names");

@@ -35,10 +35,16 @@ public:
     std::vector<Candidate> take() && { return std::move(m_all); }
 
 private:
+    bool anyItem(const std::function<bool(Item)>& holds) const {
+        for (Item item = 0; item < m_data->size(); ++item) {
+            if (holds(item))
+                return true;
+        }
+        return false;
+    }
+
     void add(std::string key, GridColumn column, std::string toolTip, bool byDefault = true) {
-        bool known = !column.number;
-        for (Item item = 0; item < m_data->size() && !known; ++item)
-            known = column.number(item).has_value();
+        const bool known = !column.number || anyItem([&](Item item) { return column.number(item).has_value(); });
         column.key = std::move(key);
         column.toolTip = std::move(toolTip);
         if (known)
@@ -79,14 +85,16 @@ private:
         const auto domain = [data = m_data](Item item) {
             return GridCell{.text = std::string(domainName(data->keyOf(item).domain)), .tone = Tone::Muted};
         };
-        if (m_data->results->facts->hasDevice)
+        if (anyItem([&](Item item) { return m_data->keyOf(item).domain != m_data->keyOf(0).domain; }))
             add("domain", textColumn("On", domain), "Host or device");
     }
 
     void addRowTimes() {
+        const std::vector<Row>& rows = m_data->table->rows;
+        const bool nested = anyItem([&](Item item) { return rows[item].total != rows[item].self; });
         add("self", timeBars("Self", m_perRun ? of(&Row::selfPerRun) : of(&Row::self)), selfHelp);
         add("share", shareColumn("Share", of(&Row::selfShare)), "Of all self time in its scope and domain");
-        add("total", timeBars("Total", m_perRun ? of(&Row::totalPerRun) : of(&Row::total)), totalHelp);
+        add("total", timeBars("Total", m_perRun ? of(&Row::totalPerRun) : of(&Row::total)), totalHelp, nested);
         add("count", countColumn(titled("Calls"), m_perRun ? of(&Row::countPerRun) : of(&Row::count)), {});
         add("sum", timeColumn("Sum", of(&Row::sum)), "All durations added up, over all selected runs", false);
         add("median-run", timeColumn("Median run", of(&Row::medianPerRun)), "The median of its total in a run", false);
@@ -208,7 +216,7 @@ TableContent arrangeTable(SharedTableData data, const TableLayout& layout) {
     for (auto& [column, byDefault] : Columns(data, layout.perRun).take()) {
         const QString key = toQString(column.key);
         const bool shown = layout.shown.contains(key) || (byDefault && !layout.hidden.contains(key));
-        if (!column.stretches)
+        if (column.key != "name")
             content.choices.push_back({column.key, column.title, shown});
         if (shown)
             grid->columns.push_back(std::move(column));

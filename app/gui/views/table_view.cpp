@@ -66,7 +66,7 @@ void TableView::buildControls() {
     m_filter->setPlaceholderText(tr("Filter by text or pattern"));
     m_filter->setClearButtonEnabled(true);
     m_filter->setMaximumWidth(20 * fontMetrics().height());
-    QToolButton* columns = flatButton(tr("Columns"), tr("Choose columns, and the one to sort by"));
+    QToolButton* columns = flatButton(tr("Columns "), tr("Choose columns, and the one to sort by"));
     columns->setMenu(m_columnMenu);
     columns->setPopupMode(QToolButton::InstantPopup);
 

@@ -28,6 +28,11 @@ GridCell kindOf(const Warning& warning) {
     return {.text = "Note", .swatch = Fill{Fill::Kind::Muted}};
 }
 
+// Where a scope has only one run, naming it adds nothing.
+bool singlesOutRun(const Warning& warning, const Results& results) {
+    return warning.run != noId && results.facts->runCounts[results.profile().runs[warning.run].scope] > 1;
+}
+
 std::string subjectOf(const Warning& warning, const Results& results) {
     const Profile& profile = results.profile();
     std::string subject;
@@ -36,7 +41,7 @@ std::string subjectOf(const Warning& warning, const Results& results) {
         add(formatDuration(*warning.atStake) + " at stake");
     if (const NameId name = profile.names.find(warning.target); !warning.target.empty())
         add(name == noId ? warning.target : labelOf(profile.names, name));
-    if (warning.run != noId)
+    if (singlesOutRun(warning, results))
         add(results.facts->runTitle(warning.run));
     else if (warning.scope != noId && profile.scopes.size() > 1)
         add(profile.scopes[warning.scope].name);
@@ -158,7 +163,7 @@ void WarningList::goToTarget(const QModelIndex& index, bool openView) {
         return;
     const Warning warning = (*m_warnings)[index.row()];
     Focus focus{.row = targetOf(warning, m_results->slice->table())};
-    if (warning.run != noId)
+    if (singlesOutRun(warning, *m_results) || (warning.run != noId && !focus.row))
         focus.run = warning.run;
 
     if (openView && focus.row) {

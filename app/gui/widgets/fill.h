@@ -5,24 +5,22 @@
 
 #include <QBrush>
 
-#include <string>
-
 namespace reckon {
 
 struct Fill {
     enum class Kind : std::uint8_t { Name, Accent, Text, Muted, Warning, Overlap, Idle, Unattributed };
 
     Kind kind = Kind::Accent;
-    // Gives the colour of a name, and tells kinds of idle time apart.
-    std::string name;
+    // An index into the theme's name colours, or the shade of one kind of idle time.
+    std::uint8_t color = 0;
 
-    static Fill ofName(std::string_view name) { return {Kind::Name, std::string(name)}; }
+    static Fill ofName(std::string_view name) { return {Kind::Name, nameColorIndex(name)}; }
 
     // What is not work has a pattern and no hue, so it stands apart under any colour vision.
     QBrush brush(const Theme& theme) const {
         switch (kind) {
         case Kind::Name:
-            return theme.colorOf(name);
+            return theme.nameColors[color];
         case Kind::Accent:
             return theme.accent;
         case Kind::Text:
@@ -34,7 +32,7 @@ struct Fill {
         case Kind::Overlap:
             return {theme.mutedText, Qt::DiagCrossPattern};
         case Kind::Idle:
-            return mix(theme.background, theme.text, 0.12 + 0.07 * (nameColorIndex(name) % 4));
+            return mix(theme.background, theme.text, 0.12 + 0.07 * (color % 4));
         case Kind::Unattributed:
             return {theme.mutedText, Qt::BDiagPattern};
         }

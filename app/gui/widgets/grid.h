@@ -39,7 +39,7 @@ struct GridColumn {
     // Names the column in the settings.
     std::string key;
     bool alignRight = false;
-    // Takes the width that the others leave.
+    // Shares the width that the others leave.
     bool stretches = false;
 };
 

@@ -78,6 +78,47 @@ private:
     const GridModel* m_model;
 };
 
+// Flat, and with the padding of the cells below it.
+class Heading : public QHeaderView {
+public:
+    explicit Heading(QWidget* parent)
+        : QHeaderView(Qt::Horizontal, parent) {}
+
+protected:
+    QSize sectionSizeFromContents(int section) const override {
+        const QString title = model()->headerData(section, Qt::Horizontal).toString();
+        return {fontMetrics().horizontalAdvance(title) + 2 * padding + 2, rowHeightFor(fontMetrics()) + (isSortIndicatorShown() ? 8 : 3)};
+    }
+
+    void paintSection(QPainter* painter, const QRect& rect, int section) const override {
+        const Theme theme(palette());
+        const auto alignment =
+            Qt::Alignment(model()->headerData(section, Qt::Horizontal, Qt::TextAlignmentRole).toInt());
+        const QString title = model()->headerData(section, Qt::Horizontal).toString();
+        const bool sorted = isSortIndicatorShown() && sortIndicatorSection() == section;
+        const QRect area = rect.adjusted(padding, 0, -padding, 0);
+        painter->setPen(sorted ? theme.text : theme.mutedText);
+        painter->drawText(area, alignment, fontMetrics().elidedText(title, Qt::ElideRight, area.width()));
+        if (!sorted)
+            return;
+        // Above the title, where it takes no width from the columns.
+        const double half = std::min(fontMetrics().horizontalAdvance(title), area.width()) / 2.0;
+        const double x = alignment.testFlag(Qt::AlignRight) ? area.right() - half : area.left() + half;
+        const double tip = sortIndicatorOrder() == Qt::DescendingOrder ? 2 : -2;
+        painter->setRenderHint(QPainter::Antialiasing);
+        painter->setPen(Qt::NoPen);
+        painter->setBrush(theme.accent);
+        painter->drawPolygon(QPolygonF({{x - 4, 4 - tip}, {x + 4, 4 - tip}, {x, 4 + tip}}));
+    }
+
+    void paintEvent(QPaintEvent* event) override {
+        const Theme theme(palette());
+        QPainter(viewport()).fillRect(rect(), theme.background);
+        QHeaderView::paintEvent(event);
+        QPainter(viewport()).fillRect(0, height() - 1, width(), 1, theme.grid);
+    }
+};
+
 } // namespace
 
 void GridModel::setGrid(SharedGrid grid) {
@@ -140,6 +181,7 @@ GridView::GridView(const QString& name, QWidget* parent)
     : QTreeView(parent)
     , m_model(new GridModel(this)) {
     setAccessibleName(name);
+    setHeader(new Heading(this));
     setModel(m_model);
     setItemDelegate(new CellDelegate(m_model, this));
     setFrameShape(QFrame::NoFrame);
@@ -149,8 +191,6 @@ GridView::GridView(const QString& name, QWidget* parent)
     setIndentation(14);
     setSelectionMode(QAbstractItemView::ExtendedSelection);
     setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
-    header()->setStretchLastSection(false);
-    header()->setSectionsMovable(false);
     connect(this, &QTreeView::doubleClicked, this,
             [this](const QModelIndex& index) { emit itemActivated(GridModel::itemOf(index)); });
     connect(header(), &QHeaderView::sectionResized, this, [this](int section, int /*from*/, int to) {
@@ -200,7 +240,7 @@ void GridView::measureColumns() {
             const int text = QFontMetrics(fontFor(font(), cell.tone)).horizontalAdvance(displayText(cell.text));
             width = std::max(width, text + (cell.swatch ? swatchSize + padding : 0) + (cell.bar ? roomForBar : 0));
         }
-        width = std::min(width, (column.stretches ? 22 : 13) * em) + 2 * padding + 2;
+        width = std::min(width, (column.stretches ? 32 : 16) * em) + 2 * padding + 2;
         if (column.stretches && rootIsDecorated())
             width = 24 * em;
         if (!isHeaderHidden())
@@ -212,20 +252,23 @@ void GridView::measureColumns() {
 void GridView::fitColumns() {
     const QScopedValueRollback adjusting(m_adjusting, true);
     std::vector<int> widths = m_neededWidths;
-    int* stretching = nullptr;
+    std::vector<int*> stretching;
     int spare = viewport()->width();
     for (std::size_t column = 0; column < widths.size(); ++column) {
         const QString title = toQString(grid().columns[column].title);
         if (m_chosenWidths.contains(title))
             widths[column] = m_chosenWidths[title];
         else if (grid().columns[column].stretches)
-            stretching = &widths[column];
+            stretching.push_back(&widths[column]);
         spare -= widths[column];
     }
-    if (stretching) {
-        const int narrowest = m_mostRows > 0 ? 0 : std::min(*stretching, 14 * fontMetrics().height());
-        *stretching = std::max(*stretching + spare, narrowest);
+    // They all share what is spare, and the first gives up what is lacking.
+    if (spare < 0 && !stretching.empty()) {
+        int& first = *stretching.front();
+        first = std::max(first + spare, m_mostRows > 0 ? 0 : std::min(first, 14 * fontMetrics().height()));
     }
+    for (int* width : stretching)
+        *width += std::max(spare, 0) / static_cast<int>(stretching.size());
     for (std::size_t column = 0; column < widths.size(); ++column)
         setColumnWidth(static_cast<int>(column), widths[column]);
 }

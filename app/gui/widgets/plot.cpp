@@ -120,7 +120,7 @@ protected:
 
 private:
     void chooseTickCounts() {
-        xAxis->ticker()->setTickCount(std::max(2, width() / (6 * fontMetrics().height())));
+        xAxis->ticker()->setTickCount(std::max(2, (width() - 4 * fontMetrics().height()) / m_tickSpacing));
         yAxis->ticker()->setTickCount(std::max(3, height() / (3 * fontMetrics().height())));
     }
 
@@ -150,6 +150,8 @@ private:
         yAxis->setTicker(QSharedPointer<WholeTicker>::create([counts = chart.countsOnY](double y) {
             return toQString(counts || y == 0 ? formatCount(std::llround(y)) : formatDuration(y));
         }));
+        const QString widest = chart.label(static_cast<int>(std::lround(last)));
+        m_tickSpacing = fontMetrics().horizontalAdvance(widest) + 2 * fontMetrics().height();
         chooseTickCounts();
         const double margin = std::max(0.6, (last - first) * 0.015);
         xAxis->setRange(first - margin, std::max(last, hasBars(chart) ? first + fewestSlots - 1 : last) + margin);
@@ -200,6 +202,8 @@ private:
         notice->setFont(font());
         notice->setColor(theme.mutedText);
     }
+
+    int m_tickSpacing = 100;
 };
 
 Plot::Plot(const QString& name, QWidget* parent)

@@ -4,9 +4,13 @@
 
 #include <QApplication>
 #include <QDBusConnection>
-#include <QDBusPendingReply>
-#include <QPalette>
+#include <QDBusMessage>
+#include <QDBusPendingCallWatcher>
+#include <QDBusVariant>
+#include <QPainter>
+#include <QProxyStyle>
 #include <QSettings>
+#include <QStyleOption>
 #include <QToolTip>
 
 namespace reckon {
@@ -22,6 +26,47 @@ constexpr const char* portalGroup = "org.freedesktop.appearance";
 constexpr const char* portalKey = "color-scheme";
 constexpr unsigned prefersDark = 1;
 constexpr unsigned prefersLight = 2;
+
+// Fusion is the one style that takes all of its colours from the palette.
+class QuietFusion : public QProxyStyle {
+public:
+    QuietFusion()
+        : QProxyStyle("Fusion") {}
+
+    int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                  QStyleHintReturn* extra) const override {
+        return hint == SH_DialogButtonBox_ButtonsHaveIcons ? 0 : QProxyStyle::styleHint(hint, option, widget, extra);
+    }
+
+    int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override {
+        if (metric == PM_ScrollBarExtent)
+            return 12;
+        // Qt widens the grip of so thin a handle by itself.
+        return metric == PM_SplitterWidth ? 1 : QProxyStyle::pixelMetric(metric, option, widget);
+    }
+
+    void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
+                     const QWidget* widget) const override {
+        if (element == CE_Splitter)
+            painter->fillRect(option->rect, option->palette.mid());
+        else
+            QProxyStyle::drawControl(element, option, painter, widget);
+    }
+
+    // A scroll bar is only its handle: in Fusion's, the handle and the groove are hard to tell apart.
+    void drawComplexControl(ComplexControl control, const QStyleOptionComplex* option, QPainter* painter, const QWidget* widget) const override {
+        if (control != CC_ScrollBar)
+            return QProxyStyle::drawComplexControl(control, option, painter, widget);
+        const Theme theme(option->palette);
+        painter->save();
+        painter->fillRect(option->rect, theme.background);
+        painter->setRenderHint(QPainter::Antialiasing);
+        painter->setPen(Qt::NoPen);
+        painter->setBrush(mix(theme.background, theme.text, option->state.testFlag(State_MouseOver) ? 0.5 : 0.28));
+        painter->drawRoundedRect(subControlRect(control, option, SC_ScrollBarSlider, widget).adjusted(3, 3, -3, -3), 3, 3);
+        painter->restore();
+    }
+};
 
 QPalette paletteFor(bool dark) {
     const QColor base(dark ? 0x1c1e22 : 0xffffff);
@@ -57,8 +102,7 @@ Appearance::Appearance()
         if (saved == schemeNames[static_cast<std::size_t>(scheme)])
             m_scheme = scheme;
     }
-    // The one style that takes all of its colours from the palette.
-    QApplication::setStyle("Fusion");
+    QApplication::setStyle(new QuietFusion);
     apply();
 }
 
@@ -72,26 +116,28 @@ void Appearance::followDesktop(QDBusConnection bus) {
     if (!bus.isConnected())
         return;
     bus.connect({}, portalPath, portalInterface, "SettingChanged", this,
-                SLOT(settingChanged(QString, QString, QDBusVariant)));
+                SLOT(settingChanged(QDBusMessage)));
     QDBusMessage question = QDBusMessage::createMethodCall(portalService, portalPath, portalInterface, "Read");
     question << QString(portalGroup) << QString(portalKey);
     auto* answer = new QDBusPendingCallWatcher(bus.asyncCall(question), this);
     connect(answer, &QDBusPendingCallWatcher::finished, this, [this, answer] {
-        if (const QDBusPendingReply<QDBusVariant> reply = *answer; reply.isValid())
-            settingChanged(portalGroup, portalKey, reply.value());
+        if (!answer->isError())
+            prefer(answer->reply().arguments().value(0));
         answer->deleteLater();
     });
 }
 
-void Appearance::settingChanged(const QString& group, const QString& key, const QDBusVariant& value) {
-    if (group != portalGroup || key != portalKey)
-        return;
-    // The answer to Read is wrapped in a second variant, and the signal's value is not.
-    QVariant inner = value.variant();
-    if (inner.canConvert<QDBusVariant>())
-        inner = inner.value<QDBusVariant>().variant();
-    const unsigned preference = inner.toUInt();
-    m_desktopDark = preference == prefersDark || (preference != prefersLight && m_platformDark);
+void Appearance::settingChanged(const QDBusMessage& signal) {
+    const QVariantList arguments = signal.arguments();
+    if (arguments.value(0).toString() == portalGroup && arguments.value(1).toString() == portalKey)
+        prefer(arguments.value(2));
+}
+
+void Appearance::prefer(QVariant preference) {
+    // The signal wraps its value in one variant, and the answer to Read in two.
+    while (preference.metaType() == QMetaType::fromType<QDBusVariant>())
+        preference = preference.value<QDBusVariant>().variant();
+    m_desktopDark = preference.toUInt() == prefersDark || (preference.toUInt() != prefersLight && m_platformDark);
     apply();
 }
 

@@ -5,7 +5,7 @@
 #include <QObject>
 
 class QDBusConnection;
-class QDBusVariant;
+class QDBusMessage;
 
 namespace reckon {
 
@@ -25,9 +25,10 @@ public:
     void followDesktop(QDBusConnection bus);
 
 private slots:
-    void settingChanged(const QString& group, const QString& key, const QDBusVariant& value);
+    void settingChanged(const QDBusMessage& signal);
 
 private:
+    void prefer(QVariant preference);
     void apply();
 
     Scheme m_scheme = Scheme::System;

@@ -2,6 +2,7 @@
 
 #include "app/gui/profile/input_page.h"
 #include "app/gui/theme/text.h"
+#include "app/gui/widgets/parts.h"
 #include "app/gui/window/appearance.h"
 #include "app/gui/window/files.h"
 #include "app/gui/window/start_page.h"
@@ -66,7 +67,8 @@ void showAbout(QWidget* parent) {
 
 MainWindow::MainWindow(Appearance& appearance)
     : m_stack(new QStackedWidget)
-    , m_tabs(new QTabWidget) {
+    , m_tabs(new QTabWidget)
+    , m_description(mutedLabel()) {
     linkResources();
     setWindowIcon(QIcon(":/reckon.svg"));
     setAcceptDrops(true);
@@ -81,6 +83,8 @@ MainWindow::MainWindow(Appearance& appearance)
     m_stack->addWidget(m_tabs);
     setCentralWidget(m_stack);
     statusBar()->setSizeGripEnabled(false);
+    statusBar()->addWidget(m_description, 1);
+    m_description->setIndent(6);
 
     buildFileMenu();
     buildEditMenu();
@@ -122,8 +126,9 @@ void MainWindow::buildFileMenu() {
     start(tr("&Open…"), tr("A capture, log or trace. You can also drop files here."), QKeySequence::Open, ask(false));
     start(tr("Open &Folder…"), tr("All logs in a folder, as one profile."), QKeySequence("Ctrl+Shift+O"), ask(true));
     start(tr("&Paste a Log"), tr("Profiler output from the clipboard."), QKeySequence::Paste, [this] {
-        if (const QMimeData* contents = QApplication::clipboard()->mimeData())
-            openMimeData(*contents, tr("Pasted log"));
+        const QMimeData* contents = QApplication::clipboard()->mimeData();
+        const QMimeData nothing;
+        openMimeData(contents ? *contents : nothing, tr("Pasted log"));
     });
     start(tr("Open the &Demo"), tr("A captured host and device profile."), {}, [this] { openDemo(); });
 
@@ -248,6 +253,7 @@ void MainWindow::followCurrentPage() {
     m_stack->setCurrentWidget(page ? static_cast<QWidget*>(m_tabs) : m_startPage);
     // Qt takes "[*]" in a title for the place of its "modified" mark, and a doubled one for the text.
     setWindowTitle(page ? page->title().replace("[*]", "[*][*]") + " - Reckon" : "Reckon");
+    m_description->setText(page ? displayText(page->description().replace('\n', ", ").toStdString()) : QString());
     for (const auto& [command, action] : m_commands) {
         action->setEnabled(page && page->can(command));
         action->setChecked(page && page->isOn(command));

@@ -10,6 +10,7 @@
 #include <list>
 
 class QActionGroup;
+class QLabel;
 class QMimeData;
 class QStackedWidget;
 class QTabWidget;
@@ -67,6 +68,7 @@ private:
     QStackedWidget* m_stack;
     StartPage* m_startPage;
     QTabWidget* m_tabs;
+    QLabel* m_description;
 
     QMenu* m_fileMenu = nullptr;
     QMenu* m_exportMenu = nullptr;
