@@ -2,9 +2,9 @@
 #include "core/analysis/histogram.h"
 #include "core/analysis/ranking.h"
 #include "core/analysis/trend.h"
+#include "tests/support/profile_draft.h"
 #include "tests/support/profiles.h"
 #include "tests/support/registry.h"
-#include "tests/support/sketch.h"
 #include "tests/support/steps_profile.h"
 
 #include <random>
@@ -16,16 +16,16 @@ namespace {
 
 // One span after another for each name.
 SharedProfile profileOf(const std::vector<std::pair<std::string, std::vector<Nanos>>>& names) {
-    Sketch sketch;
+    ProfileDraft draft;
     for (const auto& [name, durations] : names) {
-        const TrackId track = sketch.track(name);
+        const TrackId track = draft.track(name);
         Nanos now = 0;
         for (const Nanos duration : durations) {
-            sketch.span(track, name, now, duration);
+            draft.span(track, name, now, duration);
             now += duration + 1;
         }
     }
-    return sketch.finish();
+    return draft.finish();
 }
 
 // The names in order, with "!" after one whose rank an outlier decides.
@@ -84,14 +84,13 @@ private slots:
 
     void flagsAnOutlierOfATally() {
         const auto tallies = [](const std::vector<Nanos>& perRun, std::optional<Nanos> longest) {
-            Sketch sketch;
+            ProfileDraft draft;
             for (const Nanos time : perRun) {
-                const Tally spiky{
-                    .name = sketch.builder.name("a"), .count = 5, .total = time, .min = 1, .max = longest};
-                sketch.builder.tallies(
-                    {sketch.run("run"), Domain::Host, {spiky, {.name = sketch.builder.name("b"), .total = 100}}});
+                const Tally spiky{.name = draft.builder.name("a"), .count = 5, .total = time, .min = 1, .max = longest};
+                draft.builder.tallies(
+                    {draft.run("run"), Domain::Host, {spiky, {.name = draft.builder.name("b"), .total = 100}}});
             }
-            return rankingText(sketch.finish());
+            return rankingText(draft.finish());
         };
         QCOMPARE(tallies({10, 900, 10}, std::nullopt), "a! b ");
         QCOMPARE(tallies({900}, 890), "a! b ");

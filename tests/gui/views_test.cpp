@@ -3,8 +3,8 @@
 #include "app/gui/views/account_bars.h"
 #include "app/gui/widgets/plot.h"
 #include "tests/gui/window_driver.h"
+#include "tests/support/profile_draft.h"
 #include "tests/support/registry.h"
-#include "tests/support/sketch.h"
 #include "tests/support/steps_profile.h"
 
 #include <QApplication>
@@ -133,16 +133,18 @@ private slots:
     }
 
     void treeOfManyNodesIsLaidOutOnlyWhereOpen() {
-        Sketch sketch;
-        const TrackId track = sketch.track("main");
+        ProfileDraft draft;
+        const TrackId track = draft.track("main");
         constexpr Nanos depth = 20'000;
         for (Nanos level = 0; level < depth; ++level)
-            sketch.span(track, level + 1 == depth ? "innermost" : "recurse", level, 2 * (depth - level));
-        m_app->window().open({{m_app->save(sketch.finish(), "deep.rkn").toStdString()}});
+            draft.span(track, level + 1 == depth ? "innermost" : "recurse", level, 2 * (depth - level));
+        m_app->window().open({{m_app->save(draft.finish(), "deep.rkn").toStdString()}});
         finishJobs();
         m_app->press("Ctrl+4");
         m_app->choose("Table layout", "Tree");
         QCOMPARE(names().count("recurse"), 9);
+        m_app->press("*");
+        QCOMPARE(names().count("recurse"), 501);
         typeInto("Filter", "innermost");
         QVERIFY(m_app->showsLabel("1 of 20,000 nodes"));
     }

@@ -115,6 +115,9 @@ private slots:
         QCOMPARE(m_app->page().profile()->runs.size(), 8U);
         m_app->pickMenu({"File", "Open Recent", "steps.rkn"});
         QCOMPARE(m_app->window().pages().size(), 1);
+        m_app->press("Ctrl+W");
+        m_app->pickMenu({"File", "Open Recent", "Clear"});
+        QVERIFY(!m_app->shows("Recent"));
     }
 
     void droppedFilesMakeOneProfile() {

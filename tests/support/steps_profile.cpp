@@ -1,20 +1,20 @@
 #include "tests/support/steps_profile.h"
 
-#include "tests/support/sketch.h"
+#include "tests/support/profile_draft.h"
 
 namespace reckon::test {
 
 SharedProfile stepsProfile(int runs, std::string_view firstName) {
     constexpr Nanos micro = 1000;
-    Sketch sketch;
-    ProfileBuilder& builder = sketch.builder;
+    ProfileDraft draft;
+    ProfileBuilder& builder = draft.builder;
     builder.name(firstName);
-    const TrackId host = sketch.track("main");
-    const TrackId device = sketch.track("queue", Domain::Device);
+    const TrackId host = draft.track("main");
+    const TrackId device = draft.track("queue", Domain::Device);
     Nanos now = 0;
     for (int number = 1; number <= runs; ++number) {
         const Nanos start = now;
-        const RunId run = sketch.run("step " + std::to_string(number));
+        const RunId run = draft.run("step " + std::to_string(number));
         const auto call = [&](std::string_view name, Nanos micros, std::string_view arguments = {}) {
             builder.span(host, {builder.name(name), now, micros * micro, run, SpanKind::Work, 0, 0, arguments});
             now += micros * micro;
@@ -25,8 +25,8 @@ SharedProfile stepsProfile(int runs, std::string_view firstName) {
         call(markupName, 50);
         call("flaky", number == 6 ? 900 : 10);
         now += 20 * micro;
-        sketch.span(host, "step", start, now - start, run, flag::envelope);
-        sketch.span(device, "_Z4blurPfi", start + 50 * micro, 300 * micro, run);
+        draft.span(host, "step", start, now - start, run, flag::envelope);
+        draft.span(device, "_Z4blurPfi", start + 50 * micro, 300 * micro, run);
 
         Run& entry = builder.editRun(run);
         entry.start = start;
@@ -34,9 +34,9 @@ SharedProfile stepsProfile(int runs, std::string_view firstName) {
         entry.accounts = {{.baseline = now - start - 5 * micro}};
         entry.properties = {{"batch", std::to_string(10 * number)}};
     }
-    builder.warn({"sample-advice", Origin::Source, Concern::Performance, sketch.scope, noId, "gemm",
+    builder.warn({"sample-advice", Origin::Source, Concern::Performance, draft.scope, noId, "gemm",
                   "gemm is <i>not</i> vectorised", 1400 * micro});
-    return sketch.finish();
+    return draft.finish();
 }
 
 } // namespace reckon::test

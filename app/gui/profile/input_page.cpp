@@ -51,8 +51,13 @@ std::optional<std::size_t> stampOf(const std::vector<Input>& inputs) {
             return std::nullopt;
         add(entry);
         fs::recursive_directory_iterator inside(input.path, fs::directory_options::skip_permission_denied, ignored);
-        for (; inside != fs::recursive_directory_iterator(); inside.increment(ignored))
-            add(*inside);
+        for (; inside != fs::recursive_directory_iterator(); inside.increment(ignored)) {
+            // Loading skips what is hidden.
+            if (inside->path().filename().string().starts_with('.'))
+                inside.disable_recursion_pending();
+            else
+                add(*inside);
+        }
     }
     return stamp;
 }
@@ -120,7 +125,7 @@ void InputPage::setReloadsWhenChanged(bool reloads) {
 }
 
 QString InputPage::description() const {
-    return m_paths.join('\n');
+    return m_paths == QStringList("-") ? title() : m_paths.join('\n');
 }
 
 bool InputPage::can(PageCommand command) const {

@@ -183,10 +183,14 @@ void WarningList::keyPressEvent(QKeyEvent* event) {
         goToTarget(currentIndex(), true);
         return;
     }
-    const QModelIndex before = currentIndex();
-    QListView::keyPressEvent(event);
+    const QModelIndex before = selectedIndexes().value(0);
+    if (event->key() == Qt::Key_Down && !before.isValid())
+        selectionModel()->select(currentIndex(), QItemSelectionModel::Select);
+    else
+        QListView::keyPressEvent(event);
+    const QModelIndex after = selectedIndexes().value(0);
     // Selecting a scope replaces the list, so merely passing such an entry must not do it.
-    const bool moved = currentIndex() != before && !(*m_warnings)[currentIndex().row()].target.empty();
+    const bool moved = after.isValid() && after != before && !(*m_warnings)[after.row()].target.empty();
     if (moved || event->key() == Qt::Key_Space)
         goToTarget(currentIndex(), false);
 }

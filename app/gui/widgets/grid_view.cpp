@@ -19,6 +19,7 @@ constexpr int padding = 6;
 constexpr int swatchSize = 10;
 constexpr int roomForBar = 22;
 constexpr std::size_t rowsToMeasure = 60;
+constexpr std::size_t mostOpenedAtOnce = 500;
 
 int rowHeightFor(const QFontMetrics& metrics) {
     return metrics.height() + 6;
@@ -87,7 +88,8 @@ public:
 protected:
     QSize sectionSizeFromContents(int section) const override {
         const QString title = model()->headerData(section, Qt::Horizontal).toString();
-        return {fontMetrics().horizontalAdvance(title) + 2 * padding + 2, rowHeightFor(fontMetrics()) + (isSortIndicatorShown() ? 8 : 3)};
+        return {fontMetrics().horizontalAdvance(title) + 2 * padding + 2,
+                rowHeightFor(fontMetrics()) + (isSortIndicatorShown() ? 8 : 3)};
     }
 
     void paintSection(QPainter* painter, const QRect& rect, int section) const override {
@@ -346,8 +348,23 @@ void GridView::keyPressEvent(QKeyEvent* event) {
         copy(CopyFormat::Tsv);
     else if ((event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) && currentIndex().isValid())
         emit itemActivated(GridModel::itemOf(currentIndex()));
+    else if (event->key() == Qt::Key_Asterisk)
+        expandBelow(GridModel::itemOf(currentIndex()));
+    else if (event->key() == Qt::Key_Down && currentIndex().isValid() && !selectionModel()->hasSelection())
+        selectionModel()->select(currentIndex(), QItemSelectionModel::Select | QItemSelectionModel::Rows);
     else
         QTreeView::keyPressEvent(event);
+}
+
+// QTreeView's own version opens everything, by recursion, which a deep or large tree does not survive.
+void GridView::expandBelow(Item item) {
+    scheduleDelayedItemsLayout();
+    std::vector<Item> branches{item};
+    for (std::size_t next = 0; next < std::min(branches.size(), mostOpenedAtOnce); ++next) {
+        expand(indexOf(branches[next]));
+        std::ranges::copy_if(grid().outline.children(branches[next]), std::back_inserter(branches),
+                             [this](Item child) { return !grid().outline.children(child).empty(); });
+    }
 }
 
 void GridView::paintEvent(QPaintEvent* event) {

@@ -69,6 +69,7 @@ protected:
 private:
     void measureColumns();
     void fitColumns();
+    void expandBelow(Item item);
     std::vector<Item> itemsToCopy() const;
 
     GridModel* m_model;

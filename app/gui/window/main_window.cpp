@@ -232,7 +232,11 @@ void MainWindow::fillRecentMenu(QMenu* menu) {
             ->setToolTip(plainToolTip(paths.join('\n')));
     }
     menu->addSeparator();
-    menu->addAction(tr("&Clear"), this, &clearRecentInputs)->setEnabled(!recent.isEmpty());
+    const auto clear = [this] {
+        clearRecentInputs();
+        m_startPage->showRecent();
+    };
+    menu->addAction(tr("&Clear"), this, clear)->setEnabled(!recent.isEmpty());
 }
 
 void MainWindow::fillExportMenu() {

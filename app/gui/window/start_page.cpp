@@ -67,7 +67,7 @@ void StartPage::addEntry(QAction* action) {
     setTabOrder(button, m_recentView);
 }
 
-void StartPage::showEvent(QShowEvent* /*event*/) {
+void StartPage::showRecent() {
     m_recent = recentInputs();
     const auto name = [recent = m_recent](Item item) {
         return GridCell{titleOfPaths(recent[item]).toStdString(), recent[item].join('\n').toStdString()};

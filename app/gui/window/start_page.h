@@ -17,12 +17,13 @@ public:
 
     // Adds a button that triggers the action, with the action's status tip beside it.
     void addEntry(QAction* action);
+    void showRecent();
 
 signals:
     void recentChosen(const QStringList& paths);
 
 protected:
-    void showEvent(QShowEvent* event) override;
+    void showEvent(QShowEvent* /*event*/) override { showRecent(); }
 
 private:
     QVBoxLayout* m_entries;
