@@ -54,7 +54,8 @@ public:
     }
 
     // A scroll bar is only its handle: in Fusion's, the handle and the groove are hard to tell apart.
-    void drawComplexControl(ComplexControl control, const QStyleOptionComplex* option, QPainter* painter, const QWidget* widget) const override {
+    void drawComplexControl(ComplexControl control, const QStyleOptionComplex* option, QPainter* painter,
+                            const QWidget* widget) const override {
         if (control != CC_ScrollBar)
             return QProxyStyle::drawComplexControl(control, option, painter, widget);
         const Theme theme(option->palette);
@@ -63,7 +64,8 @@ public:
         painter->setRenderHint(QPainter::Antialiasing);
         painter->setPen(Qt::NoPen);
         painter->setBrush(mix(theme.background, theme.text, option->state.testFlag(State_MouseOver) ? 0.5 : 0.28));
-        painter->drawRoundedRect(subControlRect(control, option, SC_ScrollBarSlider, widget).adjusted(3, 3, -3, -3), 3, 3);
+        painter->drawRoundedRect(subControlRect(control, option, SC_ScrollBarSlider, widget).adjusted(3, 3, -3, -3), 3,
+                                 3);
         painter->restore();
     }
 };
@@ -115,8 +117,7 @@ void Appearance::setScheme(Scheme scheme) {
 void Appearance::followDesktop(QDBusConnection bus) {
     if (!bus.isConnected())
         return;
-    bus.connect({}, portalPath, portalInterface, "SettingChanged", this,
-                SLOT(settingChanged(QDBusMessage)));
+    bus.connect({}, portalPath, portalInterface, "SettingChanged", this, SLOT(settingChanged(QDBusMessage)));
     QDBusMessage question = QDBusMessage::createMethodCall(portalService, portalPath, portalInterface, "Read");
     question << QString(portalGroup) << QString(portalKey);
     auto* answer = new QDBusPendingCallWatcher(bus.asyncCall(question), this);

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Takes the pictures in docs/images from the real app. `./dev screenshots` runs this on a virtual display.
+set -euo pipefail
+
+width=1280
+height=720
+scratch=$(mktemp -d)
+app=
+trap '[[ -z $app ]] || kill "$app"; rm -r "$scratch"' EXIT
+
+# Neither the user's settings nor the desktop's may change the pictures.
+export XDG_RUNTIME_DIR=$scratch DBUS_SESSION_BUS_ADDRESS=disabled: QT_QPA_PLATFORM=xcb LANG=C.UTF-8
+unset QT_SCALE_FACTOR QT_QPA_PLATFORMTHEME XDG_CURRENT_DESKTOP
+
+# shoot NAME light|dark INPUT [STEP...]
+# The input is piped in, so that no path of this machine shows. A step is a key, or X,Y for a click.
+shoot() {
+    local name=$1 scheme=$2 input=$3 window step
+    shift 3
+    export XDG_CONFIG_HOME=$scratch/$name
+    mkdir -p "$XDG_CONFIG_HOME/Reckon" docs/images
+    printf '[window]\nscheme=%s\n' "$scheme" >"$XDG_CONFIG_HOME/Reckon/Reckon.conf"
+    if [[ $input == --demo ]]; then
+        build/bin/reckon-gui --demo &
+    else
+        build/bin/reckon-gui - <"$input" &
+    fi
+    app=$!
+    window=$(timeout 30 xdotool search --sync --onlyvisible --name ' - Reckon$')
+    xdotool windowmove "$window" 0 0 windowsize "$window" "$width" "$height" windowfocus "$window" sleep 2
+    for step in "$@"; do
+        if [[ $step == *,* ]]; then
+            xdotool mousemove "${step%,*}" "${step#*,}" click 1 sleep 1
+        else
+            xdotool key "$step" sleep 1
+        fi
+    done
+    xdotool mousemove $((width - 1)) 0 sleep 1
+    import -window "$window" "$scratch/shot.png"
+    convert "$scratch/shot.png" +dither -colors 255 -strip "PNG8:docs/images/$name.png"
+    kill "$app"
+    wait "$app" || true
+    app=
+}
+
+shoot overview light tests/data/ggml/dense_bench_mixed.log Down
+shoot timeline light --demo ctrl+2 1100,255
+shoot flame dark tests/data/halide/h22_tonemap.json Down ctrl+3
+shoot table light tests/data/halide/h22_tonemap.json ctrl+4 Down
+shoot reconciliation dark tests/data/ggml/dense_plain.log ctrl+5
