@@ -44,7 +44,7 @@ shoot() {
 }
 
 shoot overview light tests/data/ggml/dense_bench_mixed.log Down
-shoot timeline light --demo ctrl+2 1100,255
-shoot flame dark tests/data/halide/h22_tonemap.json Down ctrl+3
-shoot table light tests/data/halide/h22_tonemap.json ctrl+4 Down
+shoot timeline light --demo ctrl+2 850,325
+shoot flame dark tests/data/chrome/captured_clang14.json Down ctrl+3
+shoot table light tests/data/halide/h22_tonemap.json ctrl+4 Down Down
 shoot reconciliation dark tests/data/ggml/dense_plain.log ctrl+5

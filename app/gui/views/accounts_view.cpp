@@ -216,7 +216,11 @@ void AccountsView::showAccounts(std::shared_ptr<const Accounts> accounts) {
         const std::string scope = profile.scopes.size() > 1 ? profile.scopes[series.scope].name + ": " : "";
         m_choice->addItem(displayText(scope + accountTitle(series)));
     }
-    m_choice->setCurrentIndex(std::max(m_choice->findText(before), 0));
+    const std::vector<AccountSeries>& all = m_accounts->series;
+    const auto longest =
+        std::ranges::max_element(all, {}, [](const AccountSeries& series) { return series.runs.size(); });
+    const int kept = m_choice->findText(before);
+    m_choice->setCurrentIndex(kept >= 0 ? kept : static_cast<int>(longest - all.begin()));
     m_choice->setVisible(m_choice->count() > 0);
     showChosen();
 }

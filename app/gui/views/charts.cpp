@@ -132,8 +132,8 @@ std::optional<RowKey> rowOfPart(const Results& results, ScopeId scope, Domain do
     return std::nullopt;
 }
 
-Chart histogramChart(const Histogram& histogram, const Fill& fill) {
-    Chart chart{.series = {{Shape::Bars, fill}}, .countsOnY = true};
+Chart histogramChart(const Histogram& histogram) {
+    Chart chart{.series = {ChartSeries{Shape::Bars}}, .countsOnY = true};
     for (const HistogramBin& bin : histogram.bins)
         chart.top = std::max(chart.top, static_cast<double>(bin.count));
     std::vector<HistogramBin> filled;

@@ -34,7 +34,7 @@ std::string accountTitle(const AccountSeries& series);
 std::optional<RowKey> rowOfPart(const Results& results, ScopeId scope, Domain domain, std::string_view part);
 
 // A target for each bin that holds calls, in order.
-Chart histogramChart(const Histogram& histogram, const Fill& fill);
+Chart histogramChart(const Histogram& histogram);
 // A target for each point. Warm-up that is left out does not set the scale: it is drawn at the top edge.
 Chart trendChart(const Trend& trend, const SharedResults& results);
 // A target for each of `runs`.

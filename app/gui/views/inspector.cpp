@@ -173,7 +173,7 @@ void Inspector::loadDistribution(const Row* row) {
         if (calls.size() > 1) {
             const Histogram histogram = buildHistogram(results->profile(), calls);
             std::ranges::copy_if(histogram.bins, std::back_inserter(made->bins), &HistogramBin::count);
-            made->histogramChart = histogramChart(histogram, Fill::ofName(results->profile().names[key.name]));
+            made->histogramChart = histogramChart(histogram);
         }
         // Over all runs, so that the selected ones are seen among the others.
         const TabledSlice& everything = *results->facts->everything;

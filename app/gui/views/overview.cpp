@@ -160,7 +160,7 @@ Overview::Summary::Summary(SharedResults from)
             if (series.scope == scope.scope && series.mean.measured && entry.accounts.size() < mostAccounts)
                 entry.accounts.push_back(series);
         }
-        if (Trend candidate = wallTrend(slice.profile(), scope.scope); trend.points.size() < 2) {
+        if (Trend candidate = wallTrend(slice.profile(), scope.scope); candidate.points.size() > trend.points.size()) {
             trend = std::move(candidate);
             trendScope = slice.profile().scopes[scope.scope].name;
         }

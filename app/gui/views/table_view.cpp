@@ -138,7 +138,7 @@ void TableView::refresh() {
 
 void TableView::showContent(TableContent content) {
     const int scrolled = m_grid->verticalScrollBar()->value();
-    const bool sameOrder = m_content.data && m_content.data != content.data;
+    const SharedTableData before = m_content.data;
     m_content = std::move(content);
     const TableData& rows = *m_content.data;
     m_grid->setGrid(m_content.grid);
@@ -152,9 +152,12 @@ void TableView::showContent(TableContent content) {
     if (rows.tree)
         restoreExpanded();
     followFocus();
-    // New numbers leave the reader in place; a new order or filter starts from the top.
-    m_grid->doItemsLayout();
-    m_grid->verticalScrollBar()->setValue(sameOrder ? scrolled : 0);
+    // A new layout opens at the selected name, new numbers leave the reader in place, and a new order or filter
+    // starts from the top.
+    if (before && before->asTree == rows.asTree && before->groupBy == rows.groupBy) {
+        m_grid->doItemsLayout();
+        m_grid->verticalScrollBar()->setValue(before == m_content.data ? 0 : scrolled);
+    }
 }
 
 void TableView::showGroupingFields() {

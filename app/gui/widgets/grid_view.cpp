@@ -117,7 +117,9 @@ protected:
         const Theme theme(palette());
         QPainter(viewport()).fillRect(rect(), theme.background);
         QHeaderView::paintEvent(event);
-        QPainter(viewport()).fillRect(0, height() - 1, width(), 1, theme.grid);
+        QPainter painter(viewport());
+        painter.fillRect(length() - offset(), 0, width(), height(), theme.background);
+        painter.fillRect(0, height() - 1, width(), 1, theme.grid);
     }
 };
 

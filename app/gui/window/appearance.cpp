@@ -53,6 +53,19 @@ public:
             QProxyStyle::drawControl(element, option, painter, widget);
     }
 
+    // Fusion's outline is darker than the window, which cannot be seen on a dark one.
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        if (element != PE_IndicatorCheckBox || !Theme(option->palette).dark)
+            return;
+        painter->save();
+        painter->setPen(option->palette.placeholderText().color());
+        painter->setBrush(Qt::NoBrush);
+        painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+        painter->restore();
+    }
+
     // A scroll bar is only its handle: in Fusion's, the handle and the groove are hard to tell apart.
     void drawComplexControl(ComplexControl control, const QStyleOptionComplex* option, QPainter* painter,
                             const QWidget* widget) const override {
