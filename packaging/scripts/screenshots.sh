@@ -3,7 +3,7 @@
 set -euo pipefail
 
 width=1280
-height=720
+height=760
 scratch=$(mktemp -d)
 app=
 trap '[[ -z $app ]] || kill "$app"; rm -r "$scratch"' EXIT
