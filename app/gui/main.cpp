@@ -1,3 +1,4 @@
+#include "app/gui/compare/compare_page.h"
 #include "app/gui/live/live_actions.h"
 #include "app/gui/window/appearance.h"
 #include "app/gui/window/main_window.h"
@@ -16,6 +17,7 @@ using namespace reckon;
 constexpr int badUsage = 2;
 
 constexpr const char* usage = R"(Usage: reckon-gui [INPUT...] [--follow] [--demo]
+       reckon-gui --compare ARGUMENTS...
 
 Opens profiler output in the desktop app. An INPUT is a capture, a log or a JSON file, plain, gzip or zstd;
 a directory of them; or - for standard input. Several INPUTs make one profile.
@@ -23,6 +25,7 @@ a directory of them; or - for standard input. Several INPUTs make one profile.
 Options:
   --follow     Keep reading the INPUTs as they grow
   --demo       Open the bundled demo
+  --compare    Open a comparison; what follows is as for 'reckon compare'
   -h, --help   Print this help
   --version    Print the version
 
@@ -38,11 +41,22 @@ struct Arguments {
     std::vector<Input> inputs;
     bool demo = false;
     bool follow = false;
+    std::optional<CompareRequest> comparison;
     // Set where there is nothing more to do.
     std::optional<int> exitStatus;
 };
 
+Arguments parseComparison(const std::vector<std::string>& words) {
+    const Result<CompareRequest> request = parseCompareArguments(words);
+    if (request)
+        return {.comparison = *request};
+    std::fprintf(stderr, "reckon-gui: %s\n", printable(request.error().message()).c_str());
+    return {.exitStatus = badUsage};
+}
+
 Arguments parseArguments(const std::vector<std::string>& words) {
+    if (!words.empty() && words.front() == "--compare")
+        return parseComparison({words.begin() + 1, words.end()});
     Arguments arguments;
     bool optionsEnded = false;
     for (const std::string& word : words) {
@@ -105,6 +119,8 @@ int main(int argc, char** argv) {
             window.openDemo();
         if (!arguments.inputs.empty())
             openArguments(window, std::move(arguments.inputs), arguments.follow);
+        if (arguments.comparison)
+            window.addPage(new ComparePage(sourceOf(*arguments.comparison)));
         window.show();
         QApplication::exec();
     }

@@ -124,31 +124,35 @@ FlameSides& FlameSides::operator+=(FlameSides other) {
     return *this;
 }
 
-void FlameTree::link() {
+std::uint32_t FlameTree::groupFor(ScopeId scope, std::string_view scopeName, Domain domain) {
+    if (groups.empty() || groups.back().scope != scope || groups.back().domain != domain)
+        groups.push_back({scope, domain,
+                          (scopeName.empty() ? "" : std::string(scopeName) + " · ") + std::string(domainName(domain))});
+    return static_cast<std::uint32_t>(groups.size() - 1);
+}
+
+// Children first: until a node's turn, its `total` gathers theirs.
+void FlameTree::weigh(const std::function<Weights(NodeId)>& weightsOf) {
     for (auto id = static_cast<NodeId>(nodes.size()); id-- > 0;) {
         FlameNode& node = nodes[id];
         FlameGroup& group = groups[node.group];
+        const auto [total, self] = weightsOf(id);
+        node.measured = total || self;
+        node.self = std::max(0.0, self.value_or(total ? *total - node.total : 0));
+        node.total = std::max(node.self, total.value_or(node.total + node.self));
         node.nextSibling = std::exchange(node.parent == noId ? group.firstRoot : nodes[node.parent].firstChild, id);
-        group.total += node.parent == noId ? node.total : 0;
+        (node.parent == noId ? group.total : nodes[node.parent].total) += node.total;
         group.self += node.self;
     }
-}
-
-std::string flameGroupTitle(std::string_view scope, Domain domain) {
-    return (scope.empty() ? "" : std::string(scope) + " · ") + std::string(domainName(domain));
 }
 
 FlameTree buildFlameTree(const Slice& slice, const FlameMeasure& measure) {
     const CallTree calls(slice);
     FlameTree tree{{slice.sharedProfile(), &slice.profile().names}, measure};
     tree.nodes.resize(calls.size());
-    for (const NodeId root : calls.children(noId)) {
-        const ScopeId scope = calls.scope(root);
-        const Domain domain = calls.domain(root);
-        if (tree.groups.empty() || tree.groups.back().scope != scope || tree.groups.back().domain != domain)
-            tree.groups.push_back({scope, domain, flameGroupTitle(slice.profile().scopes[scope].name, domain)});
-        tree.nodes[root].group = static_cast<std::uint32_t>(tree.groups.size() - 1);
-    }
+    for (const NodeId root : calls.children(noId))
+        tree.nodes[root].group =
+            tree.groupFor(calls.scope(root), slice.profile().scopes[calls.scope(root)].name, calls.domain(root));
     for (NodeId id = 0; id < calls.size(); ++id) {
         FlameNode& node = tree.nodes[id];
         node.name = calls.name(id);
@@ -157,18 +161,7 @@ FlameTree buildFlameTree(const Slice& slice, const FlameMeasure& measure) {
         if (node.parent != noId)
             node.group = tree.nodes[node.parent].group;
     }
-    // Children first: until a node's turn, its `total` gathers theirs.
-    for (auto id = static_cast<NodeId>(calls.size()); id-- > 0;) {
-        FlameNode& node = tree.nodes[id];
-        const std::optional<double> total = totalOf(calls, id, measure);
-        const std::optional<double> self = selfOf(calls, id, measure);
-        node.measured = total || self;
-        node.self = std::max(0.0, self.value_or(total ? *total - node.total : 0));
-        node.total = std::max(node.self, total.value_or(node.total + node.self));
-        if (node.parent != noId)
-            tree.nodes[node.parent].total += node.total;
-    }
-    tree.link();
+    tree.weigh([&](NodeId id) { return std::pair(totalOf(calls, id, measure), selfOf(calls, id, measure)); });
     return tree;
 }
 

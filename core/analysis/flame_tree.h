@@ -4,6 +4,8 @@
 
 #include "core/analysis/call_tree.h"
 
+#include <functional>
+
 namespace reckon {
 
 struct FlameMeasure {
@@ -28,7 +30,7 @@ struct FlameGroup {
     Domain domain = Domain::Host;
     // Stays the same when the input is read again.
     std::string title;
-    // Set by link().
+    // Set by weigh().
     NodeId firstRoot = noId;
     double total = 0;
     double self = 0;
@@ -45,7 +47,7 @@ struct FlameNode {
     double self = 0;
     // Negative where unknown.
     std::int64_t count = -1;
-    // Set by link().
+    // Set by weigh().
     NodeId firstChild = noId;
     NodeId nextSibling = noId;
 };
@@ -75,11 +77,13 @@ struct FlameTree {
     // Its weights are neither side's, but only make room for both.
     bool difference = false;
 
-    // Chains the children and adds up the groups, once all nodes are in.
-    void link();
+    // The group of the next root; roots must come by scope and domain.
+    std::uint32_t groupFor(ScopeId scope, std::string_view scopeName, Domain domain);
+    // Completes a tree whose nodes have their names, parents and groups. `weightsOf` gives a node's total and its own
+    // share, as far as they are known.
+    using Weights = std::pair<std::optional<double>, std::optional<double>>;
+    void weigh(const std::function<Weights(NodeId)>& weightsOf);
 };
-
-std::string flameGroupTitle(std::string_view scope, Domain domain);
 
 FlameTree buildFlameTree(const Slice& slice, const FlameMeasure& measure);
 

@@ -25,6 +25,15 @@ std::vector<HistogramBin> emptyBins(double low, double high, std::size_t calls, 
     return bins;
 }
 
+Histogram emptyHistogram(double low, double high, std::size_t calls) {
+    const bool logarithmic = high > logarithmicFromRatio * std::max(low, mostBins);
+    return {logarithmic, emptyBins(low, high, calls, logarithmic)};
+}
+
+HistogramBin& binOf(Histogram& histogram, double time) {
+    return *std::prev(std::ranges::upper_bound(histogram.bins, time, {}, &HistogramBin::low));
+}
+
 } // namespace
 
 Histogram buildHistogram(const Profile& profile, const std::vector<SpanRef>& calls) {
@@ -35,16 +44,28 @@ Histogram buildHistogram(const Profile& profile, const std::vector<SpanRef>& cal
     const auto low = static_cast<double>(durationOf(shortest));
     const double high = static_cast<double>(durationOf(longest)) + 1;
 
-    Histogram histogram;
-    histogram.logarithmic = high > logarithmicFromRatio * std::max(low, mostBins);
-    histogram.bins = emptyBins(low, high, calls.size(), histogram.logarithmic);
+    Histogram histogram = emptyHistogram(low, high, calls.size());
     for (const SpanRef call : calls) {
-        const auto duration = static_cast<double>(durationOf(call));
-        HistogramBin& bin = *std::prev(std::ranges::upper_bound(histogram.bins, duration, {}, &HistogramBin::low));
+        HistogramBin& bin = binOf(histogram, static_cast<double>(durationOf(call)));
         if (bin.count++ == 0 || durationOf(call) > durationOf(bin.longest))
             bin.longest = call;
     }
     return histogram;
+}
+
+std::vector<Histogram> buildHistograms(const std::vector<std::vector<double>>& lists) {
+    std::vector<double> all;
+    for (const std::vector<double>& times : lists)
+        all.insert(all.end(), times.begin(), times.end());
+    if (all.empty())
+        return std::vector<Histogram>(lists.size());
+    const auto [low, high] = std::ranges::minmax(all);
+    std::vector<Histogram> histograms(lists.size(), emptyHistogram(std::floor(low), high + 1, all.size()));
+    for (std::size_t list = 0; list < lists.size(); ++list) {
+        for (const double time : lists[list])
+            ++binOf(histograms[list], time).count;
+    }
+    return histograms;
 }
 
 } // namespace reckon

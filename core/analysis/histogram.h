@@ -24,4 +24,7 @@ struct Histogram {
 // Of whole calls, even where a time range cuts them.
 Histogram buildHistogram(const Profile& profile, const std::vector<SpanRef>& calls);
 
+// One for each list of times, all with the same bins, so that they can be drawn over each other.
+std::vector<Histogram> buildHistograms(const std::vector<std::vector<double>>& lists);
+
 } // namespace reckon

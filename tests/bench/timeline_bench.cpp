@@ -3,7 +3,6 @@
 #include "app/gui/timeline/timeline_scene.h"
 #include "app/workflows/load.h"
 #include "app/workflows/save.h"
-#include "core/model/units.h"
 #include "tests/bench/synthetic_trace.h"
 
 #include <QGuiApplication>
@@ -14,10 +13,7 @@
 namespace reckon::bench {
 namespace {
 
-std::size_t spanCount() {
-    const int chosen = qEnvironmentVariableIntValue("RECKON_BENCH_SPANS");
-    return chosen > 0 ? static_cast<std::size_t>(chosen) : 10'000'000;
-}
+constexpr std::size_t spanCount = 10'000'000;
 
 SharedProfile load(const std::string& path) {
     return loadProfile({{path}}).orThrow();
@@ -55,22 +51,22 @@ void measureFrames(Bench& bench, TimelineContent content) {
     };
 
     double worst = 0;
+    double slowest = 0;
     for (Nanos length = extent.length(); length >= TimeAxis::shortestView; length /= 2) {
         const Nanos start = extent.start + (extent.length() - length) / 3;
         scene.axis.show({start, start + length});
         const std::vector<Cost> costs = interleaved(15, {[&] { return costOf(fill); }, [&] { return costOf(frame); }});
         const double ratio = costs[1].cpuSeconds / costs[0].cpuSeconds;
-        if (qEnvironmentVariableIsSet("RECKON_BENCH_LEVELS"))
-            bench.note("frame / fill across " + formatDuration(length) + " "
-                           + formatDuration(costs[1].cpuSeconds * 1e9),
-                       ratio);
+        slowest = std::max(slowest, costs[1].cpuSeconds);
         worst = std::max(worst, ratio);
     }
+    bench.note("timeline frame at the slowest zoom level, ms", slowest * 1000);
     bench.atMost("timeline frame / plain fill, at the worst zoom level", worst, 25);
 }
 
 void timeline(Bench& bench) {
-    const std::string json = syntheticTrace(bench, spanCount(), false);
+    // Without arguments, as the figure for memory is stated.
+    const std::string json = syntheticTrace(bench, spanCount, false);
     const std::string capture = bench.scratch("timeline.rkn");
     costInChild([&] {
         if (const std::optional<Error> error = saveCapture(*load(json), capture))

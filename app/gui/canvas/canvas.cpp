@@ -56,6 +56,7 @@ void Canvas::paint(QPainter& painter) {
     painter.setFont(font());
     painter.fillRect(viewport()->rect(), theme.background);
     Surface surface(painter, theme, m_labels);
+    surface.setClip(viewport()->rect());
     if (showsPicture())
         paintPicture(surface);
 }
@@ -88,9 +89,12 @@ void Canvas::renderTo(QPainter& painter) {
 }
 
 void Canvas::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(viewport());
+    // As part of a larger picture that is being saved.
+    if (painter.paintEngine()->type() == QPaintEngine::SVG)
+        return paint(painter);
     if (std::exchange(m_stale, false) || m_picture.devicePixelRatio() != devicePixelRatio())
         paintImage(m_picture, devicePixelRatio());
-    QPainter painter(viewport());
     painter.drawImage(0, 0, m_picture);
     if (!m_hover.isEmpty()) {
         painter.setPen(palette().color(QPalette::Text));

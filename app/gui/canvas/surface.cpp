@@ -66,7 +66,13 @@ QRect Surface::toPixels(const QRectF& area) const {
 
 void Surface::setClip(const QRect& area) {
     m_painter.setClipRect(area);
+    m_clipArea = area;
     m_clip = area.isEmpty() ? QRect() : toPixels(area) & m_bounds;
+}
+
+void Surface::fill(const QRectF& area, const QColor& color) {
+    if (const QRectF shown = area & m_clipArea; !shown.isEmpty())
+        m_painter.fillRect(shown, color);
 }
 
 void Surface::strip(const QRect& area, std::span<const QRgb> colors) {
@@ -75,8 +81,9 @@ void Surface::strip(const QRect& area, std::span<const QRgb> colors) {
             while (last < colors.size() && colors[last] == colors[first])
                 ++last;
             if (colors[first] != 0)
-                m_painter.fillRect(area.left() + static_cast<int>(first), area.top(), static_cast<int>(last - first),
-                                   area.height(), QColor(colors[first]));
+                fill(QRect(area.left() + static_cast<int>(first), area.top(), static_cast<int>(last - first),
+                           area.height()),
+                     QColor(colors[first]));
         }
         return;
     }
@@ -116,6 +123,8 @@ void Surface::label(const QRectF& box, const QColor& color, std::uint64_t key, c
 }
 
 void Surface::text(const QRectF& box, const QColor& color, const QString& text, Qt::Alignment alignment) {
+    if (!m_pixels && !m_clipArea.contains(box.center()))
+        return;
     const QFontMetricsF metrics(m_painter.font());
     const QString shown = metrics.elidedText(text, Qt::ElideRight, box.width());
     double left = box.left();
@@ -125,7 +134,8 @@ void Surface::text(const QRectF& box, const QColor& color, const QString& text, 
     m_painter.drawText(QPointF(left, std::round(box.center().y() - metrics.height() / 2 + metrics.ascent())), shown);
 }
 
-void Surface::hatch(const QRectF& area, const QColor& color) {
+void Surface::hatch(const QRectF& whole, const QColor& color) {
+    const QRectF area = whole & m_clipArea;
     if (m_pixels)
         return m_painter.fillRect(area, QBrush(color, Qt::BDiagPattern));
     // SVG viewers disagree about Qt's patterns.
@@ -141,10 +151,10 @@ void Surface::hatch(const QRectF& area, const QColor& color) {
 }
 
 void Surface::outline(const QRectF& area, const QColor& color, double thickness) {
-    m_painter.fillRect(QRectF(area.left(), area.top(), area.width(), thickness), color);
-    m_painter.fillRect(QRectF(area.left(), area.bottom() - thickness, area.width(), thickness), color);
-    m_painter.fillRect(QRectF(area.left(), area.top(), thickness, area.height()), color);
-    m_painter.fillRect(QRectF(area.right() - thickness, area.top(), thickness, area.height()), color);
+    fill(QRectF(area.left(), area.top(), area.width(), thickness), color);
+    fill(QRectF(area.left(), area.bottom() - thickness, area.width(), thickness), color);
+    fill(QRectF(area.left(), area.top(), thickness, area.height()), color);
+    fill(QRectF(area.right() - thickness, area.top(), thickness, area.height()), color);
 }
 
 } // namespace reckon

@@ -34,7 +34,9 @@ public:
     const Theme& theme() const { return m_theme; }
     // Pixel columns to a unit of the painter's coordinates.
     double scale() const { return m_scale; }
+    // Qt 6.4 drops clips from SVG, so the functions below keep to it by themselves.
     void setClip(const QRect& area);
+    void fill(const QRectF& area, const QColor& color);
 
     // A colour for each pixel column from the left of `area`; 0 leaves a column alone. What was there before must be
     // the same from the top of the area to its bottom.
@@ -43,7 +45,7 @@ public:
     void label(const QRectF& box, const QColor& color, std::uint64_t key, const std::function<QString()>& text);
     // Shortened with an ellipsis if need be. For a few strings a frame, since nothing is cached.
     void text(const QRectF& box, const QColor& color, const QString& text, Qt::Alignment alignment = Qt::AlignLeft);
-    void hatch(const QRectF& area, const QColor& color);
+    void hatch(const QRectF& whole, const QColor& color);
     void outline(const QRectF& area, const QColor& color, double thickness);
 
 private:
@@ -58,6 +60,8 @@ private:
     QRgb* m_pixels = nullptr;
     std::ptrdiff_t m_stride = 0;
     QRect m_bounds;
+    // In the painter's coordinates, and in pixels.
+    QRectF m_clipArea{-1e6, -1e6, 2e6, 2e6};
     QRect m_clip;
 };
 

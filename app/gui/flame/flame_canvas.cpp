@@ -4,6 +4,7 @@
 #include "core/analysis/labels.h"
 #include "core/model/units.h"
 
+#include <QActionGroup>
 #include <QLabel>
 #include <QMouseEvent>
 #include <QScrollBar>
@@ -311,7 +312,11 @@ QToolBar* makeBreadcrumb(FlameCanvas* canvas) {
             bar->addWidget(plainLabel("›"));
         QAction* action = bar->addAction(withoutMnemonic(bar->fontMetrics().elidedText(text, Qt::ElideRight, 150)));
         action->setToolTip(plainToolTip(text));
-        QObject::connect(action, &QAction::triggered, canvas, [=] { canvas->chooseZoom(zoom); });
+        QObject::connect(action, &QAction::triggered, canvas, [=] {
+            // The button is about to be replaced.
+            canvas->setFocus();
+            canvas->chooseZoom(zoom);
+        });
     };
     const auto fill = [=] {
         qDeleteAll(bar->actions());
@@ -337,6 +342,22 @@ QToolBar* makeBreadcrumb(FlameCanvas* canvas) {
     QObject::connect(canvas, &FlameCanvas::flamesChanged, bar, fill);
     fill();
     return bar;
+}
+
+void addDirectionActions(QToolBar* toolBar, const std::vector<FlameCanvas*>& canvases) {
+    auto* directions = new QActionGroup(toolBar);
+    const auto add = [&](const QString& text, const QString& tip, FlameDirection direction) {
+        QAction* action = directions->addAction(toolBar->addAction(text, toolBar, [=] {
+            for (FlameCanvas* canvas : canvases)
+                canvas->setDirection(direction);
+        }));
+        action->setToolTip(tip);
+        action->setCheckable(true);
+        action->setChecked(direction == FlameDirection::TopDown);
+    };
+    add(FlameCanvas::tr("Top-down"), FlameCanvas::tr("Callers above what they call"), FlameDirection::TopDown);
+    add(FlameCanvas::tr("Bottom-up"), FlameCanvas::tr("Names by their own share, with their callers below"),
+        FlameDirection::BottomUp);
 }
 
 } // namespace reckon

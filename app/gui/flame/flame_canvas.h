@@ -88,5 +88,7 @@ private:
 
 // Shows a canvas's zoom as buttons that lead back up. The caller places it.
 QToolBar* makeBreadcrumb(FlameCanvas* canvas);
+// Adds "Top-down" and "Bottom-up", which act on all of these canvases.
+void addDirectionActions(QToolBar* toolBar, const std::vector<FlameCanvas*>& canvases);
 
 } // namespace reckon

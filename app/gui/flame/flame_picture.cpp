@@ -83,7 +83,7 @@ void FlameCanvas::paintFrame(Surface& surface, const FlameFrame& frame) {
     QRectF box = boxOf(frame);
     if (box.width() > 2)
         box.setWidth(box.width() - 1);
-    surface.painter().fillRect(box, faded ? mix(color, theme.background, 0.72) : color);
+    surface.fill(box, faded ? mix(color, theme.background, 0.72) : color);
     if (!named)
         surface.hatch(box, mix(color, theme.background, 0.6));
     if (named && frame.name == m_name)

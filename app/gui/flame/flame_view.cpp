@@ -5,7 +5,6 @@
 #include "core/analysis/labels.h"
 #include "core/model/units.h"
 
-#include <QActionGroup>
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QHeaderView>
@@ -30,6 +29,16 @@ BuiltTree buildWithMeasure(const Slice& slice, const std::string& label) {
     auto tree =
         std::make_shared<const FlameTree>(buildFlameTree(slice, chosen == measures.end() ? measures.front() : *chosen));
     return {std::move(measures), std::move(tree)};
+}
+
+// Leaves a list that is right alone, since it may be open.
+void offerMeasures(QComboBox& box, const std::vector<FlameMeasure>& measures) {
+    const auto listed = [&](const FlameMeasure& measure) { return box.findData(toQString(measure.label)) >= 0; };
+    if (box.count() == std::ssize(measures) && std::ranges::all_of(measures, listed))
+        return;
+    box.clear();
+    for (const FlameMeasure& measure : measures)
+        box.addItem(displayText(measure.label), toQString(measure.label));
 }
 
 } // namespace
@@ -68,16 +77,7 @@ FlameView::~FlameView() = default;
 void FlameView::buildToolBar() {
     QToolBar* toolBar = makeCanvasToolBar(tr("Flame view tools"), this);
     layout()->addWidget(toolBar);
-    auto* directions = new QActionGroup(this);
-    const auto addDirection = [&](const QString& text, const QString& tip, FlameDirection direction) {
-        QAction* action =
-            directions->addAction(toolBar->addAction(text, this, [=, this] { m_canvas->setDirection(direction); }));
-        action->setToolTip(tip);
-        action->setCheckable(true);
-        action->setChecked(direction == FlameDirection::TopDown);
-    };
-    addDirection(tr("Top-down"), tr("Callers above what they call"), FlameDirection::TopDown);
-    addDirection(tr("Bottom-up"), tr("Names by their own share, with their callers below"), FlameDirection::BottomUp);
+    addDirectionActions(toolBar, {m_canvas});
     toolBar->addSeparator();
 
     m_measures = new QComboBox;
@@ -96,9 +96,12 @@ void FlameView::buildToolBar() {
     m_showNeighbours->setCheckable(true);
     m_showNeighbours->setChecked(true);
     makeButtonsFocusable(toolBar);
-    QLabel* status = addStatusLabel(toolBar);
-    connect(m_canvas, &FlameCanvas::searchChanged, status,
-            [this, status] { status->setText(m_canvas->searchSummary()); });
+    m_status = addStatusLabel(toolBar);
+    connect(m_canvas, &FlameCanvas::searchChanged, this, &FlameView::showStatus);
+}
+
+void FlameView::showStatus() {
+    m_status->setText(m_canvas->searchSummary());
 }
 
 QTreeWidget* FlameView::makeNeighbourList(const QString& title) {
@@ -133,15 +136,15 @@ void FlameView::pick(const FlameTree& tree, NameId name, std::uint32_t group) {
 }
 
 void FlameView::setSlice(std::shared_ptr<const Slice> slice) {
-    const bool same = slice && m_slice && slice->sharedProfile() == m_slice->sharedProfile()
-                   && slice->selection() == m_slice->selection();
-    m_slice = std::move(slice);
-    if (same)
+    const bool sameProfile = slice && m_slice && slice->sharedProfile() == m_slice->sharedProfile();
+    if (sameProfile && slice->selection() == m_slice->selection())
         return;
-    m_treeJob.cancel();
+    m_slice = std::move(slice);
     m_stale = m_slice != nullptr;
+    // A tree of the profile before is finished first, or a quick stream of live profiles would never show one.
     if (m_slice && isVisible())
-        return buildTree();
+        return sameProfile || !m_treeJob.running() ? buildTree() : void();
+    m_treeJob.cancel();
     // A hidden view lets go of its tree, which can be large, and never comes back with old figures.
     m_tree = nullptr;
     m_canvas->setTree(nullptr, m_slice ? tr("Building the call tree…") : tr("Nothing is open."));
@@ -161,9 +164,7 @@ void FlameView::buildTree() {
         m_canvas->setMessage(tr("Building the call tree…"));
     const auto show = [this](const BuiltTree& built) {
         m_tree = built.tree;
-        m_measures->clear();
-        for (const FlameMeasure& measure : built.measures)
-            m_measures->addItem(displayText(measure.label), toQString(measure.label));
+        offerMeasures(*m_measures, built.measures);
         m_measures->setCurrentIndex(m_measures->findData(toQString(m_tree->measure.label)));
         const QString whyEmpty =
             m_tree->nodes.empty()
@@ -171,7 +172,13 @@ void FlameView::buildTree() {
                 : tr("Nothing in the selection has a value for “%1”.").arg(displayText(m_tree->measure.label));
         m_canvas->setTree(m_tree, whyEmpty);
         findNeighbours();
+        if (m_stale)
+            buildTree();
+        showStatus();
     };
+    // Until it is ready, the frames on screen are those of the last selection.
+    if (current(m_tree.get()))
+        m_status->setText(tr("Updating…"));
     m_treeJob.start([slice = m_slice, label = m_measure] { return buildWithMeasure(*slice, label); }, show,
                     [this](const QString& cause) {
                         m_canvas->setTree(nullptr, tr("The call tree could not be built: %1").arg(cause));

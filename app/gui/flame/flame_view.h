@@ -8,6 +8,7 @@
 #include <QWidget>
 
 class QComboBox;
+class QLabel;
 class QTreeWidget;
 
 namespace reckon {
@@ -50,6 +51,7 @@ private:
     void buildToolBar();
     QTreeWidget* makeNeighbourList(const QString& title);
     void buildTree();
+    void showStatus();
     void findNeighbours();
     void listNeighbours(QTreeWidget* list, const std::vector<NameInGroup>& neighbours);
     void pick(const FlameTree& tree, NameId name, std::uint32_t group);
@@ -58,6 +60,7 @@ private:
 
     FlameCanvas* m_canvas;
     QComboBox* m_measures = nullptr;
+    QLabel* m_status = nullptr;
     QAction* m_showNeighbours = nullptr;
     QWidget* m_neighbourPanel;
     QTreeWidget* m_callers;

@@ -11,6 +11,7 @@
 #include "app/gui/views/warning_list.h"
 #include "app/gui/widgets/grid_view.h"
 #include "app/gui/widgets/parts.h"
+#include "app/gui/window/files.h"
 #include "app/workflows/save.h"
 #include "core/model/units.h"
 #include "core/report/report.h"
@@ -53,12 +54,6 @@ std::vector<RowKey> matchingRows(const Table& table, const std::vector<RowKey>& 
         names.insert(row->nameId);
     std::ranges::copy_if(order, std::back_inserter(keys), [&](RowKey key) { return names.contains(key.name); });
     return keys;
-}
-
-QString titleOf(const ReportFormat& format) {
-    // Short names are acronyms: JSON, CSV, HTML.
-    const QString name = toQString(format.name);
-    return name.size() <= 4 && name != "text" ? name.toUpper() : name.left(1).toUpper() + name.mid(1);
 }
 
 } // namespace
@@ -361,11 +356,8 @@ std::vector<Export> ProfilePage::exports() const {
         return all;
     for (const ReportFormat& format : reportFormats()) {
         const auto write = [slice = m_session.results()->slice, options = ReportOptions{m_table->options()},
-                            &format](const std::string& path) {
-            return saveFile(path, [&](std::ostream& out) { format.write(*slice, options, out); });
-        };
-        const QString extension = toQString(format.extensions.empty() ? format.name : format.extensions.front());
-        all.push_back({titleOf(format), extension.mid(extension.startsWith('.') ? 1 : 0), write});
+                            &format](std::ostream& out) { format.write(*slice, options, out); };
+        all.push_back(exportOf(format.name, format.extensions, write));
     }
     return all;
 }

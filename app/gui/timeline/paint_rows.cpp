@@ -243,7 +243,7 @@ private:
         m_surface.strip(QRect(top.left(), top.top() - 2, top.width(), 4), m_colors);
         for (const Bar& bar : m_bars) {
             const QRectF area = QRectF(bar.box.topLeft(), QPointF(bar.box.right(), window.bottom())) & window;
-            m_painter.fillRect(area, wash);
+            m_surface.fill(area, wash);
             m_surface.hatch(area, mix(m_theme.error, m_theme.background, 0.35));
             const std::uint32_t loss = losses.columns.name[bar.span];
             label(bar, m_theme.text, labelKey(LabelKind::Loss, loss), [&] {
@@ -309,9 +309,9 @@ private:
                 top = bottom = zero;
             const double left = box.left() + static_cast<double>(first) / m_surface.scale();
             const double width = static_cast<double>(last - first) / m_surface.scale();
-            m_painter.fillRect(
-                QRectF(left, std::min(top, zero), width, std::max(bottom, zero) - std::min(top, zero) + 1), area);
-            m_painter.fillRect(QRectF(left, top, width, bottom - top + 1), line);
+            m_surface.fill(QRectF(left, std::min(top, zero), width, std::max(bottom, zero) - std::min(top, zero) + 1),
+                           area);
+            m_surface.fill(QRectF(left, top, width, bottom - top + 1), line);
         }
     }
 

@@ -43,8 +43,8 @@ public:
         paintMinimap();
         paintRuler();
         paintLegend(tooManyArrows);
-        m_painter.fillRect(0, m_scene.body().top() + m_scene.rows.fixedHeight() - 1, m_scene.size.width(), 1,
-                           mix(m_theme.grid, m_theme.text, 0.25));
+        m_surface.fill(QRect(0, m_scene.body().top() + m_scene.rows.fixedHeight() - 1, m_scene.size.width(), 1),
+                       mix(m_theme.grid, m_theme.text, 0.25));
         if (m_scene.rows.shown().empty())
             m_surface.text(m_scene.plot(), m_theme.text,
                            QObject::tr("All tracks are hidden. The Tracks menu shows them again."), Qt::AlignHCenter);
@@ -61,7 +61,7 @@ private:
         // Beside run boundaries, lines at the ticks would be taken for more of them.
         if (bands.empty()) {
             for (const Nanos tick : m_ticks.times)
-                m_painter.fillRect(columnOf(m_axis.origin() + tick), plot.top(), 1, plot.height(), m_theme.band);
+                m_surface.fill(QRect(columnOf(m_axis.origin() + tick), plot.top(), 1, plot.height()), m_theme.band);
         }
         for (const RunBand& band : bands) {
             QRect area = band.process == noId && bands.size() == 1 ? plot : QRect();
@@ -89,13 +89,13 @@ private:
             const QRect run(area.left() + static_cast<int>(first), area.top(), static_cast<int>(last - first),
                             area.height());
             if (m_scene.profile().summaries[runs.columns.name[cells[first].span()]].warmup())
-                m_painter.fillRect(run, tint);
+                m_surface.fill(run, tint);
             if (run.width() < 8)
                 continue;
             if (first > 0)
-                m_painter.fillRect(run.left(), run.top(), 1, run.height(), line);
+                m_surface.fill(QRect(run.left(), run.top(), 1, run.height()), line);
             if (last < cells.size() && cells[last].empty())
-                m_painter.fillRect(run.right(), run.top(), 1, run.height(), line);
+                m_surface.fill(QRect(run.right(), run.top(), 1, run.height()), line);
         }
     }
 
@@ -118,12 +118,12 @@ private:
         const bool heading = row.kind == Kind::Process;
         m_surface.setClip(shown);
         if (heading)
-            m_painter.fillRect(shown, m_theme.band);
+            m_surface.fill(shown, m_theme.band);
         if (index == m_scene.currentRow)
-            m_painter.fillRect(0, shown.top(), 3, shown.height(), m_theme.accent);
+            m_surface.fill(QRect(0, shown.top(), 3, shown.height()), m_theme.accent);
         if (!heading)
-            m_painter.fillRect(m_scene.gutter - 1, shown.top(), 1, shown.height(), m_theme.grid);
-        m_painter.fillRect(0, box.bottom(), box.width(), 1, m_theme.grid);
+            m_surface.fill(QRect(m_scene.gutter - 1, shown.top(), 1, shown.height()), m_theme.grid);
+        m_surface.fill(QRect(0, box.bottom(), box.width(), 1), m_theme.grid);
 
         const QRect title = m_scene.titleBox(row);
         const int indent = heading ? 5 : 10;
@@ -203,9 +203,9 @@ private:
         if (reach < 4)
             return;
         for (const double left : {box.left() - reach, box.right()})
-            m_painter.fillRect(QRectF(left, box.center().y(), reach, 1), m_theme.text);
+            m_surface.fill(QRectF(left, box.center().y(), reach, 1), m_theme.text);
         for (const double left : {box.left() - reach, box.right() + reach})
-            m_painter.fillRect(QRectF(left, box.top() + 3, 1, box.height() - 6), m_theme.text);
+            m_surface.fill(QRectF(left, box.top() + 3, 1, box.height() - 6), m_theme.text);
     }
 
     void paintArrow(std::uint32_t index, const QColor& color, double thickness) {
@@ -217,7 +217,9 @@ private:
         const auto pointOf = [&](const TimelineRow& row, std::uint32_t lane, Nanos time) {
             const QRect window = m_scene.windowOf(row);
             const double y = m_scene.barBox(row, lane, {time, time}).center().y();
-            return QPointF(m_axis.xOf(time), std::clamp<double>(y, window.top() - 1, window.bottom() + 2000));
+            // An end that is out of sight is drawn at the edge beyond which it lies.
+            return QPointF(std::clamp<double>(m_axis.xOf(time), m_scene.gutter, window.right()),
+                           std::max<double>(std::min<double>(y, window.bottom()), window.top()));
         };
         const LinkLanes lanes = m_scene.content.index->lanesOf(index);
         const Nanos arrival =
@@ -290,10 +292,10 @@ private:
             return QRectF(left, top, std::max(whole.xOf(range.end) - left, 3.0), height);
         };
         if (m_scene.measured)
-            m_painter.fillRect(across(*m_scene.measured, box.bottom() - 2, 3), m_theme.text);
+            m_surface.fill(across(*m_scene.measured, box.bottom() - 2, 3), m_theme.text);
         if (m_axis.visible() != m_axis.bounds()) {
             const QRectF view = across(m_axis.visible(), box.top(), box.height());
-            m_painter.fillRect(view, translucent(m_theme.accent, 50));
+            m_surface.fill(view, translucent(m_theme.accent, 50));
             m_surface.outline(view, m_theme.accent, 1);
         }
         const QString total = QObject::tr("%1 in all").arg(toQString(formatDuration(m_axis.bounds().length())));
@@ -303,14 +305,14 @@ private:
 
     void paintRuler() {
         const QRect box = m_scene.ruler();
-        m_painter.fillRect(0, box.top(), m_scene.size.width(), box.height(), m_theme.band);
+        m_surface.fill(QRect(0, box.top(), m_scene.size.width(), box.height()), m_theme.band);
         if (m_ticks.base != 0)
             m_surface.text(QRect(2, box.top(), m_scene.gutter - 6, box.height()), m_theme.text,
                            toQString(formatExactTime(m_ticks.base)) + " +", Qt::AlignRight);
         for (const Nanos tick : m_ticks.times) {
             const int x = columnOf(m_axis.origin() + tick);
             const QString text = toQString(formatExactTime(tick - m_ticks.base));
-            m_painter.fillRect(x, box.top() + 4, 1, box.height() - 4, m_theme.mutedText);
+            m_surface.fill(QRect(x, box.top() + 4, 1, box.height() - 4), m_theme.mutedText);
             if (x + 5 + m_painter.fontMetrics().horizontalAdvance(text) <= box.right())
                 m_surface.text(QRect(x + 4, box.top(), box.right() - x, box.height()), m_theme.text, text);
         }
@@ -327,16 +329,16 @@ private:
             return;
         m_surface.setClip(area);
         const QRect band = QRect(left, area.top(), right - left, area.height()) & area;
-        m_painter.fillRect(band, translucent(m_theme.accent, 28));
-        m_painter.fillRect(left, area.top(), 1, area.height(), m_theme.accent);
-        m_painter.fillRect(right, area.top(), 1, area.height(), m_theme.accent);
+        m_surface.fill(band, translucent(m_theme.accent, 28));
+        m_surface.fill(QRect(left, area.top(), 1, area.height()), m_theme.accent);
+        m_surface.fill(QRect(right, area.top(), 1, area.height()), m_theme.accent);
 
         const QString text = toQString(formatExactTime(m_scene.measured->length()));
         QRect tag(0, ruler.top(), std::max(m_painter.fontMetrics().horizontalAdvance(text) + 12, band.width()),
                   ruler.height());
         tag.moveLeft(std::max(std::min(band.left() + (band.width() - tag.width()) / 2, area.right() + 1 - tag.width()),
                               area.left()));
-        m_painter.fillRect(tag, m_theme.accent);
+        m_surface.fill(tag, m_theme.accent);
         m_surface.text(tag, m_theme.background, text, Qt::AlignHCenter);
     }
 
@@ -344,7 +346,7 @@ private:
         const QRect box = m_scene.legend();
         if (box.isEmpty())
             return;
-        m_painter.fillRect(box, m_theme.band);
+        m_surface.fill(box, m_theme.band);
         int x = 8;
         // Returns the place for the entry's sample.
         const auto entry = [&](const QString& text) {
@@ -360,18 +362,18 @@ private:
             m_surface.hatch(entry(QObject::tr("lost records")), m_theme.error);
         if ((content.flags & flag::unfinished) != 0) {
             const QRect sample = entry(QObject::tr("unfinished"));
-            m_painter.fillRect(sample, m_theme.nameColors[0]);
-            m_painter.fillRect(sample.adjusted(16, 0, 0, 0), m_theme.error);
+            m_surface.fill(sample, m_theme.nameColors[0]);
+            m_surface.fill(sample.adjusted(16, 0, 0, 0), m_theme.error);
         }
         if ((content.flags & flag::estimated) != 0) {
             const QRect sample = entry(QObject::tr("≈ position estimated"));
-            m_painter.fillRect(sample, m_theme.nameColors[0]);
+            m_surface.fill(sample, m_theme.nameColors[0]);
             m_surface.hatch(sample, Qt::white);
         }
         if ((content.flags & flag::unmeasured) != 0)
-            m_painter.fillRect(entry(QObject::tr("not measured")), m_theme.neutral);
+            m_surface.fill(entry(QObject::tr("not measured")), m_theme.neutral);
         if (content.hasWarmup)
-            m_painter.fillRect(entry(QObject::tr("warm-up")), mix(m_theme.background, m_theme.warning, 0.42));
+            m_surface.fill(entry(QObject::tr("warm-up")), mix(m_theme.background, m_theme.warning, 0.42));
         if (content.hasOverflow)
             m_surface.text(entry(QObject::tr("extra lane for overlap")), m_theme.text, "····", Qt::AlignHCenter);
         if (!m_scene.profile().links.empty()) {

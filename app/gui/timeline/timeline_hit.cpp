@@ -108,7 +108,6 @@ QString describeRun(const TimelineScene& scene, const TimelineHit& hit) {
         lines << QObject::tr("Warm-up: %1").arg(displayText(profile.summaries[hit.id].warmupReason));
     if (!profile.runs[hit.id].complete)
         lines << QObject::tr("This run failed or was cut short.");
-    lines << QObject::tr("Click to look at this run alone.");
     return lines.join('\n');
 }
 

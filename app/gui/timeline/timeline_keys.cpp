@@ -132,8 +132,8 @@ void TimelineCanvas::stepAcross(int direction) {
     const std::vector<std::uint32_t>& shown = m_scene.rows.shown();
     const auto current = std::ranges::find(shown, m_scene.currentRow);
     if (current == shown.end()) {
-        if (!shown.empty())
-            enterRow(m_scene.rowsInSight().front(), 0);
+        if (const std::vector<std::uint32_t> inSight = m_scene.rowsInSight(); !inSight.empty())
+            enterRow(inSight.front(), 0);
         return;
     }
     const TimelineRow& row = m_scene.rows[*current];

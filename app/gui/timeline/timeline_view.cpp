@@ -15,12 +15,14 @@ namespace reckon {
 
 TimelineView::TimelineView(QWidget* parent)
     : QWidget(parent)
-    , m_canvas(new TimelineCanvas) {
+    , m_canvas(new TimelineCanvas)
+    , m_tools(new QHBoxLayout) {
     setAccessibleName(tr("Timeline view"));
     setFocusProxy(m_canvas);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
+    layout->addLayout(m_tools);
     buildToolBar();
     layout->addWidget(m_canvas, 1);
 
@@ -51,7 +53,7 @@ TimelineView::~TimelineView() = default;
 
 void TimelineView::buildToolBar() {
     QToolBar* toolBar = makeCanvasToolBar(tr("Timeline tools"), this);
-    layout()->addWidget(toolBar);
+    m_tools->addWidget(toolBar, 1);
     const auto add = [&](const QString& text, const QString& tip, auto action) {
         QAction* added = toolBar->addAction(text, this, action);
         added->setToolTip(tip);
@@ -132,16 +134,17 @@ void TimelineView::setSlice(std::shared_ptr<const Slice> slice) {
     m_slice = std::move(slice);
     if (sameProfile)
         return applySlice();
-    m_indexJob.cancel();
     m_nameJob.cancel();
     m_searchJob.cancel();
     m_waiting.clear();
     m_span.reset();
     if (!m_slice) {
+        m_indexJob.cancel();
         m_canvas->setMessage(tr("Nothing is open."));
         return m_canvas->setContent({});
     }
-    if (isVisible())
+    // An index that is under way is finished first, or a quick stream of live profiles would never show one.
+    if (isVisible() && !m_indexJob.running())
         buildIndex();
 }
 
@@ -151,7 +154,7 @@ void TimelineView::showEvent(QShowEvent* /*event*/) {
 }
 
 void TimelineView::buildIndex() {
-    if (!m_canvas->message().isEmpty())
+    if (!m_canvas->scene().content.index)
         m_canvas->setMessage(tr("Laying out the timeline…"));
     const auto show = [this](TimelineContent content) {
         if (content.index->extent())
@@ -161,12 +164,15 @@ void TimelineView::buildIndex() {
                                     "The flame view shows where its time went."),
                                  tr("Show the flame view"));
         m_canvas->setContent(std::move(content));
+        if (!current())
+            return buildIndex();
         applySlice();
         m_canvas->setSelectedSpan(m_span);
         findSelectedName();
         search();
         for (const auto& action : std::exchange(m_waiting, {}))
             whenCurrent(action);
+        emit laidOut();
     };
     m_indexJob.start([profile = m_slice->sharedProfile()] { return TimelineContent::of(profile); }, show,
                      [this](const QString& cause) {
@@ -261,11 +267,8 @@ void TimelineView::revealSpan(SpanRef span) {
 
 void TimelineView::revealRun(RunId run) {
     whenCurrent([this, run] {
-        m_canvas->change([run](TimelineScene& scene) {
-            if (const auto range =
-                    run < scene.profile().runs.size() ? scene.content.index->runRange(run) : std::nullopt)
-                scene.axis.frame(*range);
-        });
+        if (const std::optional<TimeRange> range = rangeOf(run))
+            m_canvas->change([&](TimelineScene& scene) { scene.axis.frame(*range); });
     });
 }
 
@@ -275,6 +278,19 @@ void TimelineView::setVisibleRange(TimeRange range) {
 
 TimeRange TimelineView::visibleRange() const {
     return m_canvas->scene().axis.visible();
+}
+
+std::optional<TimeRange> TimelineView::extent() const {
+    return current() ? m_canvas->scene().content.index->extent() : std::nullopt;
+}
+
+std::optional<TimeRange> TimelineView::rangeOf(RunId run) const {
+    return extent() && run < m_slice->profile().runs.size() ? m_canvas->scene().content.index->runRange(run)
+                                                            : std::nullopt;
+}
+
+void TimelineView::addLeadingTool(QWidget* tool) {
+    m_tools->insertWidget(0, tool);
 }
 
 void TimelineView::alignAt(Nanos origin, TimeRange bounds) {

@@ -7,6 +7,7 @@
 
 #include <QWidget>
 
+class QHBoxLayout;
 class QLabel;
 class QMenu;
 
@@ -38,9 +39,15 @@ public:
     void revealRun(RunId run);
     void setVisibleRange(TimeRange range);
     TimeRange visibleRange() const;
+    // Nothing before laidOut(), or without start times.
+    std::optional<TimeRange> extent() const;
+    std::optional<TimeRange> rangeOf(RunId run) const;
     // Makes the ruler count from `origin`, and lets the view reach `bounds` from there, so that two timelines can
     // move as one. Lasts until the profile changes.
     void alignAt(Nanos origin, TimeRange bounds);
+
+    // Takes a widget to show to the left of the toolbar.
+    void addLeadingTool(QWidget* tool);
 
     // What is on screen, without the toolbar, for PNG and SVG export.
     QSize pictureSize() const;
@@ -53,6 +60,8 @@ signals:
     // A range was measured, or the measurement removed.
     void timeRangeSelected(std::optional<reckon::TimeRange> range);
     void runSelected(reckon::RunId run);
+    // A new profile is on screen.
+    void laidOut();
     void visibleRangeChanged(reckon::TimeRange range);
     // The input has no start times, and the user took the way out that the empty view offers.
     void flameViewRequested();
@@ -73,6 +82,7 @@ private:
     void updateStatus();
 
     TimelineCanvas* m_canvas;
+    QHBoxLayout* m_tools;
     QLabel* m_status = nullptr;
     std::shared_ptr<const Slice> m_slice;
     NameId m_name = noId;

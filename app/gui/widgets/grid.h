@@ -15,7 +15,7 @@ namespace reckon {
 
 using Item = std::uint32_t;
 
-enum class Tone : std::uint8_t { Plain, Muted, Strong, Warning, Heading };
+enum class Tone : std::uint8_t { Plain, Muted, Strong, Warning, Heading, Slower, Faster };
 
 struct GridCell {
     // Raw: each medium escapes it for itself.

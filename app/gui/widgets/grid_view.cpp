@@ -33,6 +33,8 @@ QFont fontFor(QFont font, Tone tone) {
 QColor colorFor(const Theme& theme, Tone tone) {
     if (tone == Tone::Muted || tone == Tone::Heading)
         return theme.mutedText;
+    if (tone == Tone::Slower || tone == Tone::Faster)
+        return tone == Tone::Slower ? theme.slower : theme.faster;
     return tone == Tone::Warning ? theme.warning : theme.text;
 }
 

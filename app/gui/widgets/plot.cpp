@@ -42,7 +42,8 @@ private:
 };
 
 bool hasBars(const Chart& chart) {
-    return !chart.series.empty() && chart.series.front().shape == Shape::Bars;
+    return !chart.series.empty()
+        && (chart.series.front().shape == Shape::Bars || chart.series.front().shape == Shape::Overlay);
 }
 
 QCPScatterStyle scatterFor(Shape shape, const QColor& color, const QColor& background) {
@@ -67,6 +68,7 @@ public:
         setFocusPolicy(Qt::NoFocus);
         setPlottingHint(QCP::phCacheLabels, false);
         axisRect()->setMinimumMargins({4, 8, 14, 4});
+        axisRect()->insetLayout()->setMargins({});
     }
 
     void draw(const Chart& chart, std::optional<std::size_t> marked, const Theme& theme) {
@@ -78,9 +80,13 @@ public:
         for (const ChartSeries& series : chart.series) {
             if (series.shape == Shape::Bars)
                 below = addBars(series, below, theme);
+            else if (series.shape == Shape::Overlay)
+                addOverlay(series, theme);
             else
                 addPoints(series, theme);
+            plottable()->setName(series.name);
         }
+        styleLegend(chart, theme);
         if (chart.level) {
             auto* line = new QCPItemStraightLine(this);
             line->point1->setCoords(0, *chart.level);
@@ -170,6 +176,29 @@ private:
         if (below)
             bars->moveAbove(below);
         return bars;
+    }
+
+    void addOverlay(const ChartSeries& series, const Theme& theme) {
+        QColor color = series.fill.brush(theme).color();
+        QCPBars* bars = addBars(series, nullptr, theme);
+        bars->setPen(QPen(color, 0));
+        color.setAlphaF(0.45F);
+        bars->setBrush(color);
+    }
+
+    // In a row above the highest value, where it covers nothing.
+    void styleLegend(const Chart& chart, const Theme& theme) {
+        legend->setVisible(
+            std::ranges::any_of(chart.series, [](const ChartSeries& series) { return !series.name.isEmpty(); }));
+        legend->setFont(xAxis->tickLabelFont());
+        legend->setTextColor(theme.text);
+        legend->setBrush(Qt::NoBrush);
+        legend->setBorderPen(Qt::NoPen);
+        legend->setIconSize(16, 12);
+        legend->setMargins({});
+        legend->setFillOrder(QCPLayoutGrid::foColumnsFirst);
+        if (legend->visible())
+            yAxis->setRangeUpper(yAxis->range().upper * 1.25);
     }
 
     void addPoints(const ChartSeries& series, const Theme& theme) {

@@ -12,11 +12,13 @@
 namespace reckon {
 
 struct ChartSeries {
-    // Bars are stacked on the bars before them.
-    enum class Shape : std::uint8_t { Bars, Line, Dots, Rings, Triangles, Dashes };
+    // Bars are stacked on the bars before them. An overlay is bars that are not, and lets those behind it show.
+    enum class Shape : std::uint8_t { Bars, Overlay, Line, Dots, Rings, Triangles, Dashes };
 
     Shape shape = Shape::Bars;
     Fill fill;
+    // For the legend, which a chart has if any series is named.
+    QString name;
     QList<double> x;
     QList<double> y;
 

@@ -111,6 +111,16 @@ QString titleOfPaths(const QStringList& paths) {
     return paths.size() == 1 ? title : title + " + " + QString::number(paths.size() - 1);
 }
 
+Export exportOf(std::string_view format, const std::vector<std::string_view>& extensions,
+                std::function<void(std::ostream&)> write) {
+    const QString name = toQString(format);
+    const QString extension = toQString(extensions.empty() ? format : extensions.front());
+    // Short names are acronyms: JSON, CSV, HTML.
+    return {name.size() <= 4 && name != "text" ? name.toUpper() : name.left(1).toUpper() + name.mid(1),
+            extension.mid(extension.startsWith('.') ? 1 : 0),
+            [write = std::move(write)](const std::string& path) { return saveFile(path, write); }};
+}
+
 FileWriter pictureWriter(const Picture& picture, const QString& path, const QWidget& style) {
     if (path.endsWith(".svg", Qt::CaseInsensitive)) {
         QBuffer buffer;

@@ -5,6 +5,8 @@
 
 #include <QStringList>
 
+#include <iosfwd>
+
 namespace reckon {
 
 // These dialogs return at once, and so never run an event loop under their caller.
@@ -20,6 +22,10 @@ void addRecentInput(const QStringList& paths);
 void clearRecentInputs();
 // "a.log", or "a.log + 2".
 QString titleOfPaths(const QStringList& paths);
+
+// The entry of File > Export for a report format. `write` runs off the GUI thread.
+Export exportOf(std::string_view format, const std::vector<std::string_view>& extensions,
+                std::function<void(std::ostream&)> write);
 
 // Paints at once, and leaves the encoding to the writer. A path that ends in .svg gives SVG, and any other PNG.
 FileWriter pictureWriter(const Picture& picture, const QString& path, const QWidget& style);

@@ -1,5 +1,6 @@
 #include "app/gui/window/main_window.h"
 
+#include "app/gui/compare/compare_actions.h"
 #include "app/gui/profile/input_page.h"
 #include "app/gui/theme/text.h"
 #include "app/gui/widgets/parts.h"
@@ -90,6 +91,7 @@ MainWindow::MainWindow(Appearance& appearance)
     buildEditMenu();
     buildViewMenu(appearance);
     buildGoMenu();
+    addCompareMenu(*this);
     menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Reckon"), this, [this] { showAbout(this); });
 
     connect(m_startPage, &StartPage::recentChosen, this, &MainWindow::openPaths);
@@ -325,7 +327,9 @@ void MainWindow::open(std::vector<Input> inputs) {
             return;
         }
     }
-    addPage(new InputPage(std::move(inputs)));
+    auto* page = new InputPage(std::move(inputs));
+    offerPreviousContents(*this, *page);
+    addPage(page);
 }
 
 void MainWindow::openDemo() {

@@ -1,0 +1,190 @@
+#include "app/gui/compare/changes_view.h"
+
+#include "app/gui/compare/report_grid.h"
+#include "app/gui/theme/text.h"
+#include "app/gui/widgets/parts.h"
+#include "app/gui/widgets/plot.h"
+#include "core/analysis/compare/wording.h"
+#include "core/analysis/histogram.h"
+#include "core/model/units.h"
+#include "core/report/comparison_grids.h"
+
+#include <QSplitter>
+
+namespace reckon {
+namespace {
+
+using Times = Both<std::vector<double>>;
+
+// Heights are percentages of each side's own values, since the sides may differ in how many they have.
+Chart overlaidChart(const Times& times, std::string_view noun, const QString& whyEmpty) {
+    Chart chart{.countsOnY = true, .emptyText = whyEmpty};
+    if (std::max(times.base.size(), times.next.size()) < 2)
+        return chart;
+    const std::vector<Histogram> histograms = buildHistograms({times.base, times.next});
+    const Both<std::vector<HistogramBin>> bins{histograms[0].bins, histograms[1].bins};
+    Both<ChartSeries> series{{ChartSeries::Shape::Overlay, {Fill::Kind::Muted}, "Base"},
+                             {ChartSeries::Shape::Overlay, {Fill::Kind::Accent}, "New"}};
+    QStringList descriptions;
+    for (std::size_t bin = 0; bin < bins.base.size(); ++bin) {
+        if (bins.base[bin].count + bins.next[bin].count == 0)
+            continue;
+        const double x = static_cast<double>(bin) + 0.5;
+        QString text =
+            QObject::tr("%1 to %2")
+                .arg(toQString(formatDuration(bins.base[bin].low)), toQString(formatDuration(bins.base[bin].high)));
+        for (const Side side : bothSides) {
+            const std::int64_t count = bins[side][bin].count;
+            text += '\n' + sideTitle(side) + ": " + toQString(formatCount(count, noun));
+            if (count == 0)
+                continue;
+            // One slow run among thousands must still show.
+            series[side].add(
+                x, std::max(100.0 * static_cast<double>(count) / static_cast<double>(times[side].size()), 0.5));
+            chart.top = std::max(chart.top, series[side].y.back());
+        }
+        chart.targets.emplace_back(x, 0);
+        descriptions << text;
+    }
+    chart.series = {series.base, series.next};
+    chart.describe = [descriptions](std::size_t target) { return descriptions[static_cast<qsizetype>(target)]; };
+    chart.label = [edges = bins.base](int x) {
+        return toQString(formatDuration(std::cmp_less(x, edges.size()) ? edges[static_cast<std::size_t>(x)].low
+                                                                       : edges.back().high));
+    };
+    return chart;
+}
+
+template <typename Subject>
+Times unitTimes(const Comparison& comparison, const Subject& subject) {
+    Times times;
+    for (const Side side : bothSides)
+        std::ranges::transform(samplesOf(comparison, subject, side), std::back_inserter(times[side]), &Sample::time);
+    return times;
+}
+
+Times callTimes(const Comparison& comparison, const Change& change) {
+    Times times;
+    for (const Side side : bothSides) {
+        for (const RowRef ref : change.rows[side]) {
+            const Slice& slice = comparison.sides[side].inputs[ref.input];
+            for (const SpanRef call : callsOf(slice, keyOf(comparison.row(side, ref))))
+                times[side].push_back(
+                    static_cast<double>(slice.profile().tracks[call.track].spans.duration[call.index]));
+        }
+    }
+    return times;
+}
+
+struct Charts {
+    QString unitsHeading;
+    Chart units;
+    QString callsHeading;
+    Chart calls;
+};
+
+Charts chartsOf(const Comparison& comparison, ChangeIndex index, std::size_t scopeIndex) {
+    const Change* change = index ? &comparison.changes[*index] : nullptr;
+    const ScopeChange& scope = comparison.scopes[change ? change->scope : scopeIndex];
+    const std::string_view unit = unitName(scope.unit);
+    const QString subject = change ? QObject::tr("Self time of %1").arg(displayText(change->label))
+                                   : QObject::tr("Wall time of %1").arg(displayText(scope.name));
+    Charts charts{QObject::tr("%2 (% of %1s)").arg(toQString(unit), subject),
+                  overlaidChart(change ? unitTimes(comparison, *change) : unitTimes(comparison, scope), unit,
+                                QObject::tr("A histogram needs several runs or repetitions on a side."))};
+    if (change) {
+        charts.callsHeading = QObject::tr("Single calls of %1 (% of calls)").arg(displayText(change->label));
+        charts.calls = overlaidChart(callTimes(comparison, *change), "call", {});
+    }
+    return charts;
+}
+
+} // namespace
+
+ChangesView::ChangesView()
+    : m_scopes(new ReportGrid(tr("Scopes")))
+    , m_changes(new ReportGrid(tr("Changes")))
+    , m_unitsHeading(headingLabel())
+    , m_callsHeading(headingLabel())
+    , m_units(new Plot(tr("Histograms of runs")))
+    , m_calls(new Plot(tr("Histograms of calls"))) {
+    setFocusProxy(m_changes);
+    setAutoFillBackground(true);
+    setBackgroundRole(QPalette::Base);
+    m_scopes->setFitsRows(3);
+    auto* tables = new QWidget;
+    QVBoxLayout* column = flushColumn(tables);
+    column->setSpacing(6);
+    column->addWidget(m_scopes);
+    column->addWidget(m_changes, 1);
+    auto* charts = new QWidget;
+    auto* row = new QHBoxLayout(charts);
+    row->addWidget(section(m_unitsHeading, m_units), 1);
+    row->addWidget(section(m_callsHeading, m_calls), 1);
+    auto* splitter = new QSplitter(Qt::Vertical);
+    splitter->addWidget(tables);
+    splitter->addWidget(charts);
+    splitter->setSizes({2000, 800});
+    rememberSplitter(splitter, "compare/splitter");
+    flushColumn(this)->addWidget(splitter);
+
+    connect(m_changes, &GridView::itemSelected, this, [this](Item item) { emit changePicked(item); });
+    connect(m_changes, &ReportGrid::arranged, this,
+            [this] { m_changes->selectItem(static_cast<Item>(change().value_or(noId))); });
+    connect(m_scopes, &GridView::itemSelected, this, [this](Item item) {
+        m_scope = item;
+        emit changePicked(std::nullopt);
+    });
+}
+
+void ChangesView::refresh() {
+    m_scope = 0;
+    m_scopes->setTable(nullptr);
+    m_changes->setTable(nullptr);
+    m_changes->setEmptyText({});
+    m_scopes->setVisible(comparison()->scopes.size() > 1);
+    const auto work = [compared = comparison()] {
+        return std::pair(std::make_shared<const Grid>(scopeGrid(*compared)),
+                         std::make_shared<const Grid>(changeGrid(*compared, compared->changes.size())));
+    };
+    m_tabling.start(work, [this](const auto& tables) {
+        m_scopes->setTable(tables.first);
+        m_changes->setTable(tables.second);
+        m_changes->setEmptyText(tables.second->rows.empty() ? tr("Neither side has a name to compare.")
+                                                            : tr("No name matches the search."));
+    });
+    followChange();
+}
+
+void ChangesView::followChange() {
+    m_changes->selectItem(static_cast<Item>(change().value_or(noId)));
+    if (change())
+        m_scopes->selectItem(noId);
+    if (comparison()->scopes.empty())
+        return;
+    m_charting.start(
+        [compared = comparison(), index = change(), scope = m_scope] { return chartsOf(*compared, index, scope); },
+        [this](Charts charts) {
+            m_unitsHeading->setText(charts.unitsHeading);
+            m_callsHeading->setText(charts.callsHeading);
+            // Totals have no single calls.
+            m_calls->parentWidget()->setVisible(!charts.calls.targets.empty());
+            m_units->setChart(std::move(charts.units));
+            m_calls->setChart(std::move(charts.calls));
+        });
+}
+
+void ChangesView::setSearchText(const QString& text) {
+    m_changes->setFilter(text);
+}
+
+void ChangesView::stepToMatch(int direction) {
+    const std::span<const Item> shown = m_changes->grid().outline.children(noId);
+    if (shown.empty())
+        return;
+    const auto at = static_cast<std::size_t>(std::ranges::find(shown, m_changes->selectedItem()) - shown.begin());
+    const std::size_t next = at + 1 < shown.size() ? at + 1 : 0;
+    emit changePicked(shown[direction > 0 ? next : (at + shown.size() - 1) % shown.size()]);
+}
+
+} // namespace reckon

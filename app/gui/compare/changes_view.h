@@ -1,0 +1,39 @@
+// The change table, and below it the two sides' histograms of what is selected.
+#pragma once
+
+#include "app/gui/compare/compare_view.h"
+#include "app/gui/jobs/job.h"
+
+class QLabel;
+
+namespace reckon {
+
+class Plot;
+class ReportGrid;
+
+class ChangesView : public CompareView {
+    Q_OBJECT
+
+public:
+    ChangesView();
+
+    void setSearchText(const QString& text) override;
+    void stepToMatch(int direction) override;
+
+private:
+    void refresh() override;
+    void followChange() override;
+
+    ReportGrid* m_scopes;
+    ReportGrid* m_changes;
+    QLabel* m_unitsHeading;
+    QLabel* m_callsHeading;
+    Plot* m_units;
+    Plot* m_calls;
+    // The scope whose wall time is charted while no name is selected.
+    std::size_t m_scope = 0;
+    Job m_tabling;
+    Job m_charting;
+};
+
+} // namespace reckon

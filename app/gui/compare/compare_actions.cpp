@@ -1,0 +1,282 @@
+#include "app/gui/compare/compare_actions.h"
+
+#include "app/gui/compare/compare_page.h"
+#include "app/gui/profile/profile_page.h"
+#include "app/gui/theme/text.h"
+#include "app/gui/widgets/parts.h"
+#include "app/gui/window/files.h"
+#include "app/gui/window/main_window.h"
+#include "app/workflows/selection_options.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDialog>
+#include <QDialogButtonBox>
+#include <QFile>
+#include <QGridLayout>
+#include <QLineEdit>
+#include <QMenuBar>
+#include <QPushButton>
+
+namespace reckon {
+namespace {
+
+constexpr const char* offerName = "previousContents";
+
+// An open profile, or files that are each one repetition.
+struct Choice {
+    std::string label;
+    SharedProfile profile;
+    std::vector<Input> inputs;
+};
+
+struct Choices {
+    Both<Choice> sides;
+    Both<std::string> runs;
+    std::string scope;
+    bool keepWarmup = false;
+};
+
+ComparisonSide loadSide(const Choices& chosen, Side side, const Cancelled& cancelled) {
+    const Choice& choice = chosen.sides[side];
+    const std::string& runs = chosen.runs[side];
+    const std::string field = "the " + std::string(sideName(side)) + " side's runs";
+    if (choice.profile) {
+        Selection selection = selectByName(*choice.profile, chosen.scope, runs, field);
+        selection.skipWarmup = !chosen.keepWarmup;
+        return sideOf(choice.label + (runs.empty() ? "" : ", runs " + runs), choice.profile, selection);
+    }
+    // What both sides of a request name is read only once.
+    const SideRequest files{choice.inputs, runs.empty() ? std::nullopt : std::optional(parseRunRange(runs, field))};
+    return sourceOf({{files, files}, chosen.scope, chosen.keepWarmup}).load(cancelled).base;
+}
+
+class CompareDialog : public QDialog {
+public:
+    CompareDialog(MainWindow& window, bool runsOfCurrent)
+        : QDialog(&window)
+        , m_window(window) {
+        setWindowTitle(tr("Compare"));
+        setAttribute(Qt::WA_DeleteOnClose);
+        auto* grid = new QGridLayout(this);
+        for (const Side side : bothSides)
+            addSide(*grid, side);
+        m_scope->setPlaceholderText(tr("all"));
+        auto* scopeLabel = new QLabel(tr("&Scope"));
+        scopeLabel->setBuddy(m_scope);
+        grid->addWidget(scopeLabel, 2, 0);
+        grid->addWidget(m_scope, 2, 1);
+        grid->addWidget(m_keepWarmup, 2, 2, 1, 3);
+        QLabel* hint = mutedLabel(
+            tr("Several files on a side are repetitions. Runs count from 1 within the scope, as in 3 or 2..5."));
+        hint->setWordWrap(true);
+        grid->addWidget(hint, 3, 0, 1, 5);
+        m_problem->setWordWrap(true);
+        m_problem->setObjectName("problem");
+        grid->addWidget(m_problem, 4, 0, 1, 5);
+        auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+        buttons->addButton(tr("Compare"), QDialogButtonBox::AcceptRole)->setDefault(true);
+        grid->addWidget(buttons, 5, 0, 1, 5);
+        grid->setColumnStretch(1, 1);
+        connect(buttons, &QDialogButtonBox::accepted, this, &CompareDialog::start);
+        connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+        offerOpenProfiles(runsOfCurrent);
+    }
+
+private:
+    void addSide(QGridLayout& grid, Side side) {
+        QComboBox* const source = m_sources[side];
+        source->setAccessibleName(sideTitle(side));
+        source->setPlaceholderText(tr("Choose files"));
+        source->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+        source->setMinimumContentsLength(28);
+        auto* label = new QLabel('&' + sideTitle(side));
+        label->setBuddy(source);
+        auto* browse = new QPushButton(tr("Files…"));
+        browse->setAccessibleName(tr("%1 files").arg(sideTitle(side)));
+        m_runs[side]->setAccessibleName(tr("%1 runs").arg(sideTitle(side)));
+        m_runs[side]->setPlaceholderText(tr("all"));
+        m_runs[side]->setMaximumWidth(6 * fontMetrics().height());
+        int column = 0;
+        for (QWidget* widget :
+             std::initializer_list<QWidget*>{label, source, browse, plainLabel(tr("Runs")), m_runs[side]})
+            grid.addWidget(widget, static_cast<int>(side), column++);
+        connect(browse, &QPushButton::clicked, this, [this, source] {
+            askForInputs(this, false, [this, source](const QStringList& paths) {
+                Choice choice{titleOfPaths(paths).toStdString()};
+                for (const QString& path : paths)
+                    choice.inputs.push_back({QFile::encodeName(path).toStdString()});
+                source->setCurrentIndex(add(std::move(choice)));
+            });
+        });
+    }
+
+    int add(Choice choice) {
+        for (const Side side : bothSides)
+            m_sources[side]->addItem(toQString(choice.label));
+        m_choices.push_back(std::move(choice));
+        return static_cast<int>(m_choices.size()) - 1;
+    }
+
+    void offerOpenProfiles(bool runsOfCurrent) {
+        int current = -1;
+        for (Page* page : m_window.pages()) {
+            auto* open = qobject_cast<ProfilePage*>(page);
+            if (!open || !open->profile())
+                continue;
+            const int added = add({open->title().toStdString(), open->profile()});
+            if (page != m_window.currentPage())
+                continue;
+            current = added;
+            if (const std::optional<ScopeId> scope = open->session().place().selection.scope)
+                m_scope->setText(toQString(open->profile()->scopes[*scope].name));
+        }
+        const int count = static_cast<int>(m_choices.size());
+        const int next = current < 0 ? count - 1 : current;
+        const int other = next == 0 && count > 1 ? 1 : next - 1;
+        // Of two tabs, the one that was opened first is the base.
+        m_sources.base->setCurrentIndex(runsOfCurrent ? next : std::min(next, other));
+        m_sources.next->setCurrentIndex(runsOfCurrent ? next : std::max(next, other));
+        if (runsOfCurrent) {
+            m_runs.base->setText("1");
+            m_runs.next->setText("2");
+            m_runs.base->setFocus();
+        }
+    }
+
+    // Throws Failure for whatever can be seen to be wrong without reading a file.
+    Choices choices() const {
+        Choices chosen{.scope = m_scope->text().toStdString(), .keepWarmup = m_keepWarmup->isChecked()};
+        for (const Side side : bothSides) {
+            const std::string name(sideName(side));
+            if (m_sources[side]->currentIndex() < 0)
+                throw Failure("Choose files or an open profile for the " + name + " side.");
+            const Choice& choice = chosen.sides[side] =
+                m_choices[static_cast<std::size_t>(m_sources[side]->currentIndex())];
+            const std::string& runs = chosen.runs[side] =
+                m_runs[side]->text().trimmed().replace('-', "..").toStdString();
+            if (choice.profile)
+                selectByName(*choice.profile, chosen.scope, runs, "the " + name + " side's runs");
+            else if (!runs.empty())
+                parseRunRange(runs, "the " + name + " side's runs");
+        }
+        if (m_sources.base->currentIndex() == m_sources.next->currentIndex() && chosen.runs.base == chosen.runs.next)
+            throw Failure("Both sides are the same. Choose another input, or other runs.");
+        return chosen;
+    }
+
+    void start() {
+        try {
+            const Choices chosen = choices();
+            const auto load = [chosen](const Cancelled& cancelled) {
+                return ComparisonSides{loadSide(chosen, Side::Base, cancelled), loadSide(chosen, Side::New, cancelled)};
+            };
+            m_window.addPage(new ComparePage({load, {}, !chosen.sides.base.profile || !chosen.sides.next.profile}));
+            accept();
+        } catch (const Failure& failure) {
+            m_problem->setText(displayText(failure.error().message()));
+        }
+    }
+
+    MainWindow& m_window;
+    std::vector<Choice> m_choices;
+    Both<QComboBox*> m_sources{new QComboBox, new QComboBox};
+    Both<QLineEdit*> m_runs{new QLineEdit, new QLineEdit};
+    QLineEdit* m_scope = new QLineEdit;
+    QCheckBox* m_keepWarmup = new QCheckBox(tr("Keep &warm-up runs"));
+    QLabel* m_problem = headingLabel();
+};
+
+class PreviousContents : public QWidget {
+public:
+    PreviousContents(MainWindow& window, ProfilePage& page)
+        : m_window(window)
+        , m_page(page) {
+        auto* accept = new QPushButton(tr("Compare with previous contents"));
+        accept->setObjectName(offerName);
+        auto* dismiss = new QPushButton(tr("Dismiss"));
+        QHBoxLayout* row = toolRow();
+        row->addStretch();
+        row->addWidget(plainLabel(tr("Reloaded. Did the change help?")));
+        row->addWidget(accept);
+        row->addWidget(dismiss);
+        row->addStretch();
+        setLayout(row);
+        page.addBanner(this);
+        hide();
+        connect(accept, &QPushButton::clicked, this, &PreviousContents::compareWithPrevious);
+        // They can be large.
+        connect(dismiss, &QPushButton::clicked, this, [this] {
+            m_previous = nullptr;
+            hide();
+        });
+        connect(&page.session(), &Session::resultsChanged, this, [this] {
+            if (m_page.profile() == m_current)
+                return;
+            m_previous = std::exchange(m_current, m_page.profile());
+            setVisible(m_previous != nullptr);
+        });
+    }
+
+private:
+    void compareWithPrevious() {
+        const Selection selection{.skipWarmup = m_page.session().place().selection.skipWarmup};
+        const auto load = [selection, title = m_page.title().toStdString(), previous = m_previous,
+                           current = m_current](const Cancelled&) {
+            return ComparisonSides{sideOf(title + " before", previous, selection),
+                                   sideOf(title + " now", current, selection)};
+        };
+        m_window.addPage(new ComparePage({load}));
+    }
+
+    MainWindow& m_window;
+    ProfilePage& m_page;
+    SharedProfile m_previous;
+    SharedProfile m_current;
+};
+
+} // namespace
+
+void addCompareMenu(MainWindow& window) {
+    QMenu* menu = window.menuBar()->addMenu(QObject::tr("&Compare"));
+    const auto ask = [&window](bool runsOfCurrent) {
+        return [&window, runsOfCurrent] { (new CompareDialog(window, runsOfCurrent))->open(); };
+    };
+    QAction* any = menu->addAction(QObject::tr("Co&mpare…"), QKeySequence("Ctrl+D"), &window, ask(false));
+    any->setStatusTip(QObject::tr("Did a change help? Two files, open profiles or ranges of runs."));
+    window.addStartAction(any);
+    QAction* runs = menu->addAction(QObject::tr("Compare &Runs of This Profile…"), &window, ask(true));
+
+    const auto offer = [&window] {
+        auto* button = window.currentPage() ? window.currentPage()->findChild<QPushButton*>(offerName) : nullptr;
+        return button && button->isVisible() ? button : nullptr;
+    };
+    const auto comparison = [&window] { return qobject_cast<ComparePage*>(window.currentPage()); };
+    QAction* previous =
+        menu->addAction(QObject::tr("Compare with &Previous Contents"), QKeySequence("Ctrl+Shift+D"), &window, [offer] {
+            if (QPushButton* button = offer())
+                button->click();
+        });
+    menu->addSeparator();
+    QAction* swap = menu->addAction(QObject::tr("&Swap Sides"), QKeySequence("Ctrl+Shift+X"), &window, [comparison] {
+        if (ComparePage* page = comparison())
+            page->swapSides();
+    });
+    QObject::connect(menu, &QMenu::aboutToShow, &window, [=, &window] {
+        const auto* page = qobject_cast<ProfilePage*>(window.currentPage());
+        runs->setEnabled(page && page->profile() && page->profile()->runs.size() > 1);
+        previous->setEnabled(offer() != nullptr);
+        swap->setEnabled(comparison() != nullptr);
+    });
+    // While the menu is closed, nothing keeps these up to date, and their shortcuts look for themselves.
+    QObject::connect(menu, &QMenu::aboutToHide, &window, [=] {
+        previous->setEnabled(true);
+        swap->setEnabled(true);
+    });
+}
+
+void offerPreviousContents(MainWindow& window, ProfilePage& page) {
+    new PreviousContents(window, page);
+}
+
+} // namespace reckon

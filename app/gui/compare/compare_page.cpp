@@ -1,0 +1,352 @@
+#include "app/gui/compare/compare_page.h"
+
+#include "app/gui/compare/changes_view.h"
+#include "app/gui/compare/flames_view.h"
+#include "app/gui/compare/sections_view.h"
+#include "app/gui/compare/timelines_view.h"
+#include "app/gui/theme/text.h"
+#include "app/gui/widgets/grid_view.h"
+#include "app/gui/widgets/parts.h"
+#include "app/gui/window/files.h"
+#include "core/report/comparison_grids.h"
+#include "core/report/comparison_report.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QFileInfo>
+#include <QKeyEvent>
+#include <QLineEdit>
+#include <QStackedWidget>
+#include <QToolButton>
+
+namespace reckon {
+namespace {
+
+enum Tab : std::uint8_t { Changes, Flames, Difference, Timelines, Details, Warnings, Overlap };
+
+QStringList tabNames() {
+    return {QObject::tr("Changes"),
+            QObject::tr("Flames"),
+            QObject::tr("Difference"),
+            QObject::tr("Timelines"),
+            QObject::tr("Metrics and accounts"),
+            QObject::tr("Warnings"),
+            QObject::tr("Overlap")};
+}
+
+// Without directories, unless only those tell the sides apart.
+Both<QString> shortLabels(const ComparisonSides& sides) {
+    const Both<QString> whole{displayText(sides.base.label), displayText(sides.next.label)};
+    for (int parts = 1; parts <= 2; ++parts) {
+        const auto tail = [parts](const QString& path) {
+            return path.section('/', -parts, -1, QString::SectionSkipEmpty);
+        };
+        if (tail(whole.base) != tail(whole.next) || whole.base == whole.next)
+            return {tail(whole.base), tail(whole.next)};
+    }
+    return whole;
+}
+
+// The same name in a comparison that was made again, perhaps with its sides swapped.
+ChangeIndex carryOver(const Comparison& from, std::size_t index, const Comparison& to) {
+    const Change& wanted = from.changes[index];
+    const ScopeChange& scope = from.scopes[wanted.scope];
+    const auto found = std::ranges::find_if(to.changes, [&](const Change& change) {
+        const std::string& name = to.scopes[change.scope].name;
+        return change.domain == wanted.domain && (name == scope.name || name == scope.sides.base.name)
+            && (change.name == wanted.name || std::ranges::count(change.names.base, wanted.name) > 0);
+    });
+    return found == to.changes.end() ? ChangeIndex() : static_cast<std::size_t>(found - to.changes.begin());
+}
+
+} // namespace
+
+CompareSource sourceOf(CompareRequest request) {
+    // A pipe can be read only once.
+    const auto isFile = [](const Input& input) {
+        const QFileInfo file(QFile::decodeName(input.path.c_str()));
+        return !input.bytes && input.path != "-" && (file.isFile() || file.isDir());
+    };
+    const bool reloads = std::ranges::all_of(request.sides.base.inputs, isFile)
+                      && std::ranges::all_of(request.sides.next.inputs, isFile);
+    const auto load = [request](const Cancelled& cancelled) {
+        CompareRequest watched = request;
+        watched.load.progress = [&cancelled](const LoadProgress&) { return !cancelled; };
+        return loadSides(watched).orThrow();
+    };
+    return {load, std::move(request.table), reloads};
+}
+
+ComparePage::ComparePage(CompareSource source)
+    : m_source(std::move(source))
+    , m_loading(mutedLabel(tr("Reading and comparing the two sides…")))
+    , m_content(new QWidget)
+    , m_headline(headingLabel({}, 1.2))
+    , m_basis(mutedLabel())
+    , m_sides{plainLabel(), plainLabel()}
+    , m_swap(flatButton(tr("Swap sides"), tr("Make the new side the base (Ctrl+Shift+X)")))
+    , m_caution(flatButton({}))
+    , m_tabs(new ViewTabs(tabNames()))
+    , m_search(new QLineEdit)
+    , m_stack(new QStackedWidget)
+    , m_flames(new FlamesView) {
+    auto* timelines = new TimelinesView;
+    using Topic = SectionsView::Topic;
+    m_views = {new ChangesView,
+               m_flames,
+               m_flames,
+               timelines,
+               new SectionsView(Topic::Details),
+               new SectionsView(Topic::Warnings),
+               new SectionsView(Topic::Overlap)};
+    for (CompareView* added : m_views) {
+        if (m_stack->indexOf(added) >= 0)
+            continue;
+        m_stack->addWidget(added);
+        connect(added, &CompareView::changePicked, this, &ComparePage::selectChange);
+        connect(m_search, &QLineEdit::textChanged, added, &CompareView::setSearchText);
+    }
+    m_search->setAccessibleName(tr("Search"));
+    m_search->setPlaceholderText(tr("Search names (Ctrl+F)"));
+    m_search->setClearButtonEnabled(true);
+    m_search->setMaximumWidth(19 * fontMetrics().height());
+    QHBoxLayout* tabs = toolRow();
+    tabs->setContentsMargins(6, 0, 8, 0);
+    tabs->addWidget(m_tabs, 0, Qt::AlignBottom);
+    tabs->addStretch(1);
+    tabs->addWidget(m_search, 4);
+
+    QVBoxLayout* column = flushColumn(m_content);
+    column->addLayout(buildHeader());
+    column->addLayout(tabs);
+    column->addWidget(horizontalRule());
+    column->addWidget(m_stack, 1);
+    m_loading->setAlignment(Qt::AlignCenter);
+    column = flushColumn(this);
+    column->addWidget(m_loading);
+    column->addWidget(m_content);
+    m_content->hide();
+
+    connect(m_tabs, &QTabBar::currentChanged, this, [this](int tab) {
+        m_flames->showDifference(tab == Difference);
+        m_stack->setCurrentWidget(view());
+        emit changed();
+    });
+    connect(timelines, &TimelinesView::flameViewRequested, this, [this] { showView(Flames); });
+    connect(m_search, &QLineEdit::textChanged, this, &Page::changed);
+    connect(m_search, &QLineEdit::returnPressed, this,
+            [this] { view()->stepToMatch(QApplication::keyboardModifiers().testFlag(Qt::ShiftModifier) ? -1 : 1); });
+    connect(m_swap, &QToolButton::clicked, this, &ComparePage::swapSides);
+    connect(m_caution, &QToolButton::clicked, this, [this] { showView(Warnings); });
+    reload();
+}
+
+QLayout* ComparePage::buildHeader() {
+    m_headline->setAccessibleName(tr("Headline"));
+    for (QLabel* label : {m_headline, m_basis}) {
+        label->setWordWrap(true);
+        label->setMinimumWidth(1);
+        label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    }
+    m_swap->setAutoRaise(false);
+    m_caution->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    m_caution->setIcon(style()->standardIcon(QStyle::SP_MessageBoxWarning));
+    auto* sides = new QHBoxLayout;
+    sides->setSpacing(8);
+    for (const Side side : bothSides) {
+        m_sides[side]->setMinimumWidth(1);
+        sides->addWidget(headingLabel(sideTitle(side)));
+        sides->addWidget(m_sides[side]);
+        sides->addSpacing(12);
+    }
+    sides->addStretch(1);
+    sides->addWidget(m_caution);
+    sides->addWidget(m_swap);
+    auto* header = new QVBoxLayout;
+    header->setContentsMargins(14, 8, 8, 2);
+    header->setSpacing(3);
+    header->addLayout(sides);
+    header->addWidget(m_headline);
+    header->addWidget(m_basis);
+    return header;
+}
+
+void ComparePage::reload() {
+    compareSides([load = m_source.load, swapped = m_swapped](
+                     const Cancelled& cancelled) { return swapped ? load(cancelled).swapped() : load(cancelled); },
+                 m_swapped);
+}
+
+void ComparePage::swapSides() {
+    if (m_comparison && !m_job.running())
+        compareSides([compared = m_comparison](const Cancelled&) { return compared->sides.swapped(); }, !m_swapped);
+}
+
+void ComparePage::compareSides(std::function<ComparisonSides(const Cancelled&)> sides, bool swapped) {
+    m_swap->setEnabled(false);
+    const auto work = [sides = std::move(sides), options = m_source.table](const Cancelled& cancelled) {
+        return std::make_shared<const Comparison>(compare(sides(cancelled), options));
+    };
+    const auto done = [this, swapped](SharedComparison comparison) {
+        m_swapped = swapped;
+        showComparison(std::move(comparison));
+    };
+    m_job.start(work, done, [this](const QString& cause) {
+        m_swap->setEnabled(true);
+        emit failed(m_comparison ? tr("The comparison was not renewed, and shows the earlier figures.")
+                                 : tr("These sides cannot be compared."),
+                    {.cause = cause.toStdString()});
+        if (!m_comparison)
+            emit closeRequested();
+    });
+}
+
+void ComparePage::showComparison(SharedComparison comparison) {
+    const bool first = !m_comparison;
+    m_change = m_change ? carryOver(*m_comparison, *m_change, *comparison) : ChangeIndex();
+    m_comparison = std::move(comparison);
+    for (int index = 0; index < m_stack->count(); ++index)
+        static_cast<CompareView*>(m_stack->widget(index))->setComparison(m_comparison, m_change);
+    const bool overlap = !m_comparison->overlap.empty();
+    // Before the texts change: Qt forgets that they have when a tab's visibility is set to what it was.
+    m_tabs->setTabVisible(Overlap, overlap);
+    showHeader();
+    // Names and groups do not pair up between the two ways of timing, so there the table says little.
+    if (first && overlap)
+        m_tabs->setCurrentIndex(Overlap);
+    m_swap->setEnabled(true);
+    m_loading->hide();
+    m_content->show();
+    if (first && isVisible())
+        view()->setFocus();
+    emit changed();
+}
+
+void ComparePage::showHeader() {
+    const Comparison& shown = *m_comparison;
+    const Both<QString> labels = shortLabels(shown.sides);
+    for (const Side side : bothSides) {
+        const QString runs = displayText(describeSide(shown, side));
+        m_sides[side]->setText(fontMetrics().elidedText(labels[side], Qt::ElideMiddle, 20 * fontMetrics().height())
+                               + "  ·  " + runs);
+        m_sides[side]->setToolTip(plainToolTip(displayText(shown.sides[side].label) + '\n' + runs));
+    }
+    m_headline->setText(displayText(shown.headline));
+    m_basis->setText(tr("Basis: %1.").arg(displayText(shown.basis)));
+    const auto isCaution = [](const ComparisonWarning& entry) { return entry.warning.concern == Concern::Data; };
+    const auto cautions = std::ranges::count_if(shown.warnings, isCaution);
+    m_caution->setVisible(cautions > 0);
+    m_caution->setText(cautions == 1 ? tr("1 caution") : tr("%1 cautions").arg(cautions));
+    if (cautions > 0)
+        m_caution->setToolTip(
+            plainToolTip(displayText(std::ranges::find_if(shown.warnings, isCaution)->warning.message)));
+    const bool moved = !shown.newWarnings.empty() || !shown.fixedWarnings.empty();
+    m_tabs->setTabText(
+        Warnings, moved
+                      ? tr("Warnings (%1 new, %2 fixed)").arg(shown.newWarnings.size()).arg(shown.fixedWarnings.size())
+                      : tabNames()[Warnings]);
+}
+
+void ComparePage::selectChange(ChangeIndex change) {
+    m_change = change;
+    for (int index = 0; index < m_stack->count(); ++index)
+        static_cast<CompareView*>(m_stack->widget(index))->setChange(change);
+    emit changed();
+}
+
+CompareView* ComparePage::view() const {
+    return m_views[static_cast<std::size_t>(m_tabs->currentIndex())];
+}
+
+QString ComparePage::title() const {
+    if (!m_comparison)
+        return tr("Comparison");
+    const Both<QString> labels = shortLabels(m_comparison->sides);
+    return tr("%1 vs %2").arg(labels.base, labels.next);
+}
+
+QString ComparePage::description() const {
+    return m_comparison ? title() + '\n' + displayText(m_comparison->headline) : title();
+}
+
+bool ComparePage::can(PageCommand command) const {
+    switch (command) {
+    case PageCommand::Reload:
+        return m_comparison && m_source.reloads;
+    case PageCommand::Copy:
+    case PageCommand::CopyMarkdown:
+    case PageCommand::Find:
+        return m_comparison != nullptr;
+    case PageCommand::FindNext:
+    case PageCommand::FindPrevious:
+        return !m_search->text().isEmpty();
+    case PageCommand::Deselect:
+        return m_change.has_value();
+    default:
+        return false;
+    }
+}
+
+void ComparePage::perform(PageCommand command) {
+    if (command == PageCommand::Reload) {
+        reload();
+    } else if (command == PageCommand::Find) {
+        m_search->setFocus();
+        m_search->selectAll();
+    } else if (command == PageCommand::FindNext || command == PageCommand::FindPrevious) {
+        view()->stepToMatch(command == PageCommand::FindNext ? 1 : -1);
+    } else if (command == PageCommand::Deselect) {
+        selectChange(std::nullopt);
+    } else if (auto* grid = qobject_cast<GridView*>(focusWidget()); grid && grid->isVisible()) {
+        grid->copy(command == PageCommand::Copy ? CopyFormat::Tsv : CopyFormat::Markdown);
+    } else {
+        QApplication::clipboard()->setText(m_headline->text());
+    }
+}
+
+QStringList ComparePage::viewNames() const {
+    return m_comparison ? tabNames().first(m_comparison->overlap.empty() ? Overlap : Overlap + 1) : QStringList();
+}
+
+int ComparePage::currentView() const {
+    return m_comparison ? m_tabs->currentIndex() : -1;
+}
+
+void ComparePage::showView(int index) {
+    m_tabs->setCurrentIndex(index);
+    view()->setFocus();
+}
+
+std::vector<Export> ComparePage::exports() const {
+    std::vector<Export> all;
+    for (std::size_t index = 0; m_comparison && index < comparisonFormats().size(); ++index) {
+        const ComparisonFormat& format = comparisonFormats()[index];
+        all.push_back(exportOf(format.name, format.extensions, [compared = m_comparison, &format](std::ostream& out) {
+            format.write(*compared, {}, out);
+        }));
+    }
+    return all;
+}
+
+std::optional<Picture> ComparePage::picture() {
+    return Picture::of(view()->content());
+}
+
+void ComparePage::closeEvent(QCloseEvent* /*event*/) {
+    m_job.cancel();
+}
+
+void ComparePage::keyPressEvent(QKeyEvent* event) {
+    if (event->key() != Qt::Key_Escape) {
+        Page::keyPressEvent(event);
+    } else if (!m_comparison) {
+        emit closeRequested();
+    } else if (m_search->hasFocus()) {
+        m_search->clear();
+        view()->setFocus();
+    } else {
+        selectChange(std::nullopt);
+    }
+}
+
+} // namespace reckon

@@ -1,0 +1,86 @@
+// A comparison as a tab of the window: its headline, and its views with one selected name and one search.
+#pragma once
+
+#include "app/gui/compare/compare_view.h"
+#include "app/gui/jobs/job.h"
+#include "app/gui/window/page.h"
+#include "app/workflows/compare.h"
+
+class QLabel;
+class QLineEdit;
+class QStackedWidget;
+class QTabBar;
+class QToolButton;
+
+namespace reckon {
+
+class FlamesView;
+
+struct CompareSource {
+    // Runs off the GUI thread, and may throw Failure.
+    std::function<ComparisonSides(const Cancelled&)> load;
+    TableOptions table;
+    // It reads files, so loading again can give something else.
+    bool reloads = false;
+};
+
+CompareSource sourceOf(CompareRequest request);
+
+class ComparePage : public Page {
+    Q_OBJECT
+
+public:
+    // Starts to load at once. If that fails, the page asks to be closed.
+    explicit ComparePage(CompareSource source);
+
+    // Null until the first is ready.
+    const SharedComparison& comparison() const { return m_comparison; }
+    ChangeIndex selectedChange() const { return m_change; }
+    void swapSides();
+
+    QString title() const override;
+    QString description() const override;
+    bool can(PageCommand command) const override;
+    void perform(PageCommand command) override;
+    QStringList viewNames() const override;
+    int currentView() const override;
+    void showView(int index) override;
+    std::vector<Export> exports() const override;
+    std::optional<Picture> picture() override;
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    QLayout* buildHeader();
+    void compareSides(std::function<ComparisonSides(const Cancelled&)> sides, bool swapped);
+    void reload();
+    void showComparison(SharedComparison comparison);
+    void showHeader();
+    void selectChange(ChangeIndex change);
+    CompareView* view() const;
+
+    CompareSource m_source;
+    SharedComparison m_comparison;
+    // Against the order in which the source gives the sides.
+    bool m_swapped = false;
+    ChangeIndex m_change;
+
+    QLabel* m_loading;
+    QWidget* m_content;
+    QLabel* m_headline;
+    QLabel* m_basis;
+    Both<QLabel*> m_sides;
+    QToolButton* m_swap;
+    QToolButton* m_caution;
+    QTabBar* m_tabs;
+    QLineEdit* m_search;
+    QStackedWidget* m_stack;
+    FlamesView* m_flames;
+    // For each tab.
+    std::vector<CompareView*> m_views;
+    Job m_job;
+};
+
+} // namespace reckon
