@@ -208,6 +208,8 @@ GridView::GridView(const QString& name, QWidget* parent)
 void GridView::setGrid(SharedGrid grid) {
     const QScopedValueRollback adjusting(m_adjusting, true);
     const int scrolled = verticalScrollBar()->value();
+    // The reset can resize the viewport, which fits columns that may be gone.
+    m_neededWidths.clear();
     m_model->setGrid(std::move(grid));
     setRootIsDecorated(this->grid().outline.nested());
     if (m_mostRows > 0) {
