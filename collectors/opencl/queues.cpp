@@ -83,7 +83,6 @@ cl_int retainQueue(cl_command_queue queue) {
 }
 
 cl_int releaseQueue(cl_command_queue queue) {
-    tracker.collect();
     tracker.queueReleased(queue);
     return driver.clReleaseCommandQueue(queue);
 }
