@@ -11,13 +11,17 @@ const MetricResult* findMetric(const std::vector<MetricResult>& results, MetricI
 }
 
 void MetricTotals::add(const Catalog& catalog, RunId run, const std::vector<MetricValue>& values) {
+    const auto metricOf = [](const Total& total) { return total.sum.metric; };
+    // Values mostly come in the order of their metrics, which spares the search.
+    auto next = m_totals.begin();
     for (const MetricValue& value : values) {
-        const auto total =
-            std::ranges::lower_bound(m_totals, value.metric, {}, [](const Total& t) { return t.sum.metric; });
-        if (total == m_totals.end() || total->sum.metric != value.metric) {
-            m_totals.insert(total, {value, run});
+        const bool isNext = next != m_totals.end() && metricOf(*next) == value.metric;
+        const auto total = isNext ? next : std::ranges::lower_bound(m_totals, value.metric, {}, metricOf);
+        if (total == m_totals.end() || metricOf(*total) != value.metric) {
+            next = m_totals.insert(total, {value, run}) + 1;
             continue;
         }
+        next = total + 1;
         const MetricRule rule = catalog.metrics[value.metric].rule;
         MetricValue& sum = total->sum;
         sum.value = rule == MetricRule::Maximum ? std::max(sum.value, value.value) : sum.value + value.value;

@@ -9,8 +9,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
+#include <utility>
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace reckon {
@@ -31,13 +32,27 @@ std::size_t halfOfMemory() {
     return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE)) / 2;
 }
 
+// Tallies are small allocations, for which the heap grows by a few dozen pages at a time. Mapping those in one call
+// costs far less than a fault for each. `knownEnd` is where the heap ended at the last call.
+void mapNewHeap(char*& knownEnd) {
+    auto* const end = static_cast<char*>(sbrk(0));
+    const char* const before = std::exchange(knownEnd, end);
+    if (before == nullptr || end <= before)
+        return;
+    // Anything larger is room that a growing array may never use.
+    constexpr std::ptrdiff_t mostBytes = 256 << 10;
+    char* from = end - std::min(end - before, mostBytes);
+    from -= reinterpret_cast<std::uintptr_t>(from) % static_cast<std::size_t>(getpagesize());
+    madvise(from, static_cast<std::size_t>(end - from), MADV_POPULATE_WRITE);
+}
+
 bool isTime(Nanos time) {
     return time >= -maxTime && time <= maxTime;
 }
 
 // Children come after their parents, so one backward pass sees every child before its parent.
-void deriveTallyTimes(std::vector<Tally>& tallies) {
-    std::vector<std::optional<Nanos>> childTime(tallies.size());
+void deriveTallyTimes(std::vector<Tally>& tallies, std::vector<std::optional<Nanos>>& childTime) {
+    childTime.assign(tallies.size(), std::nullopt);
     for (std::size_t index = tallies.size(); index-- > 0;) {
         Tally& tally = tallies[index];
         if (tally.parent >= index)
@@ -53,6 +68,10 @@ void deriveTallyTimes(std::vector<Tally>& tallies) {
         if (tally.total && tally.parent != noId)
             childTime[tally.parent] = saturatingAdd(childTime[tally.parent].value_or(0), *tally.total);
     }
+}
+
+std::size_t slotOf(const TallySnapshot& snapshot) {
+    return std::size_t{snapshot.run} * 2 + static_cast<std::size_t>(snapshot.domain);
 }
 
 std::uint32_t spanAt(const SpanColumns& spans, Nanos time, bool orNext) {
@@ -91,7 +110,11 @@ struct ProfileBuilder::State {
     std::vector<StagedClock> clocks;
     std::vector<ClockConverter> converters;
     std::vector<Repairs> repairs;
-    std::map<std::pair<RunId, Domain>, std::vector<Tally>> snapshots;
+    // By run and domain: an index into the profile's snapshots, or noId.
+    std::vector<std::uint32_t> snapshotOf;
+    // Kept between snapshots only to spare its allocation.
+    std::vector<std::optional<Nanos>> childTime;
+    char* heapEnd = nullptr;
     // Collects the records that need no staging.
     Profile profile;
 
@@ -371,14 +394,22 @@ void ProfileBuilder::tallies(TallySnapshot snapshot) {
             bytes += tally.metrics.capacity() * sizeof(MetricValue);
         return bytes;
     };
-    deriveTallyTimes(snapshot.tallies);
+    deriveTallyTimes(snapshot.tallies, m_state->childTime);
     snapshot.tallies.shrink_to_fit();
-    // Runs mostly arrive in order, which the hint makes cheap.
-    auto& snapshots = m_state->snapshots;
-    std::vector<Tally>& stored = snapshots.try_emplace(snapshots.end(), {snapshot.run, snapshot.domain})->second;
+    std::vector<TallySnapshot>& snapshots = m_state->profile.snapshots;
+    const std::size_t slot = slotOf(snapshot);
+    if (slot >= m_state->snapshotOf.size())
+        m_state->snapshotOf.resize(2 * slot + 1, noId);
+    std::uint32_t& index = m_state->snapshotOf[slot];
+    if (index == noId) {
+        index = static_cast<std::uint32_t>(snapshots.size());
+        snapshots.push_back({.run = snapshot.run, .domain = snapshot.domain});
+    }
+    std::vector<Tally>& stored = snapshots[index].tallies;
     m_state->usedBytes -= bytesOf(stored);
     stored = std::move(snapshot.tallies);
     m_state->charge(catalog(), bytesOf(stored));
+    mapNewHeap(m_state->heapEnd);
 }
 
 void ProfileBuilder::warn(Warning warning) {
@@ -388,6 +419,7 @@ void ProfileBuilder::warn(Warning warning) {
 
 void ProfileBuilder::reserveMemory(std::size_t bytes) {
     m_state->charge(catalog(), bytes);
+    mapNewHeap(m_state->heapEnd);
 }
 
 Profile ProfileBuilder::finish() {
@@ -405,9 +437,8 @@ Profile ProfileBuilder::finish() {
     state.finishLinks();
     for (SourceId source = 0; source < profile.sources.size(); ++source)
         state.warnOfRepairs(source);
-    profile.snapshots.reserve(state.snapshots.size());
-    for (auto& [key, tallies] : state.snapshots)
-        profile.snapshots.push_back({key.first, key.second, std::move(tallies)});
+    if (!std::ranges::is_sorted(profile.snapshots, {}, slotOf))
+        std::ranges::sort(profile.snapshots, {}, slotOf);
 
     if (!state.options.runSpan.empty() || !state.options.findRuns)
         dropFoundRuns(profile);

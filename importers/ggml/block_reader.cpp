@@ -31,6 +31,8 @@ bool addsUp(const Block& block) {
 } // namespace
 
 bool BlockReader::take(std::string_view text, const Line& line) {
+    if (takeExpectedRow(text, line))
+        return true;
     // A paste that lost its line breaks has several blocks on a line, so the line is cut before each later title.
     bool took = false;
     for (std::size_t at = text.find(title); at != std::string_view::npos; at = text.find(title)) {
@@ -42,6 +44,22 @@ bool BlockReader::take(std::string_view text, const Line& line) {
         text.remove_prefix(next);
     }
     return takeText(text, line) || took;
+}
+
+// Nearly every line of a long log is an intact row with the name that followed the last one before.
+bool BlockReader::takeExpectedRow(std::string_view text, const Line& line) {
+    if (m_rows.empty() || m_titlePrefix.ends_with(' ') || (!m_pending.empty() && !m_pendingIsWhole))
+        return false;
+    const std::uint32_t name = m_followers[m_rows.back().name];
+    RowText row;
+    if (m_lastBlock[name] == m_serial || !parseRegularRow(text, m_spellings[name], row))
+        return false;
+    m_lastBlock[name] = m_serial;
+    m_rows.emplace_back() = {name, row.count, row.total, row.gigaflops.value_or(-1)};
+    m_log.hasRowTotals = m_pendingIsWhole = true;
+    m_pending.assign(row.gigaflops ? std::string_view() : text);
+    m_pendingLine = line.number;
+    return true;
 }
 
 bool BlockReader::takeText(std::string_view text, const Line& line) {

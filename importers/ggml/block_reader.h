@@ -26,6 +26,7 @@ public:
     const RowNames& names() const { return m_names; }
 
 private:
+    bool takeExpectedRow(std::string_view text, const Line& line);
     bool takeTitle(std::string_view before, std::string_view rest, const Line& line);
     bool takeText(std::string_view text, const Line& line);
     bool takeRows(std::string_view text, const Line& line);

@@ -218,16 +218,20 @@ private:
     void addTallies(const Block& block, RunId run) {
         if (block.rows.empty())
             return;
-        TallySnapshot snapshot{.run = run, .domain = Domain::Device, .tallies = std::vector<Tally>(block.rows.size())};
-        for (std::size_t index = 0; index < block.rows.size(); ++index) {
-            const BlockRow& row = block.rows[index];
-            Tally& tally = snapshot.tallies[index];
+        TallySnapshot snapshot{.run = run, .domain = Domain::Device};
+        snapshot.tallies.reserve(block.rows.size());
+        for (const BlockRow& row : block.rows) {
+            Tally& tally = snapshot.tallies.emplace_back();
             tally.name = m_ids[row.name].name;
             tally.category = m_ids[row.name].family;
             tally.count = row.count;
             tally.total = tally.self = row.total;
-            if (const double operations = operationsOf(row); operations >= 0 && row.total > 0)
-                tally.metrics = {{operations, static_cast<double>(row.total), m_rate}};
+            if (const double operations = operationsOf(row); operations >= 0 && row.total > 0) {
+                MetricValue& rate = tally.metrics.emplace_back();
+                rate.value = operations;
+                rate.weight = static_cast<double>(row.total);
+                rate.metric = m_rate;
+            }
         }
         m_sink.tallies(std::move(snapshot));
     }

@@ -5,6 +5,7 @@
 #include "importers/text/scan.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace reckon::ggml {
@@ -40,6 +41,23 @@ bool isMicroseconds(std::string_view unit) {
     return unit == "us" || unitShift(unit) == 3;
 }
 
+// A torn row can still parse, with the digits of two writers in one number. The total is printed twice over.
+bool agreesWithMean(const RowText& row, Nanos mean) {
+    const auto calls = static_cast<double>(row.count);
+    const auto total = static_cast<double>(row.total);
+    return std::abs(calls * static_cast<double>(mean) - total) <= 0.01 * total + 2 * calls;
+}
+
+// Takes a number of at most six decimals and no exponent, in millionths; -1 if there is none.
+std::int64_t takeMillionths(std::string_view& text) {
+    constexpr std::array<std::uint64_t, 7> scales{1'000'000, 100'000, 10'000, 1000, 100, 10, 1};
+    std::uint64_t value = 0;
+    const std::size_t whole = takeDigits(text, value).size();
+    const std::size_t decimals = consume(text, ".") ? takeDigits(text, value).size() : 0;
+    const bool fits = whole > 0 && whole <= 9 && decimals < scales.size();
+    return fits ? static_cast<std::int64_t>(value * scales[decimals]) : -1;
+}
+
 Status parseTimes(Words& words, RowText& row) {
     const auto count = parseInteger(words.next());
     if (!count || *count < 0 || words.next() != "x")
@@ -67,12 +85,7 @@ Status parseTimes(Words& words, RowText& row) {
     row.total = *nanos;
     if ((!row.hasTotal && __builtin_mul_overflow(*nanos, *count, &row.total)) || row.total >= maxTime)
         return Status::Absurd;
-
-    // A torn row can still parse, with the digits of two writers in one number. The total is printed twice over.
-    const auto calls = static_cast<double>(*count);
-    const auto total = static_cast<double>(row.total);
-    const bool agrees = std::abs(calls * static_cast<double>(*meanNanos) - total) <= 0.01 * total + 2 * calls;
-    return agrees ? Status::Whole : Status::Broken;
+    return agreesWithMean(row, *meanNanos) ? Status::Whole : Status::Broken;
 }
 
 Status parseRate(Words& words, RowText& row) {
@@ -100,6 +113,29 @@ bool mayStartName(std::string_view text) {
             return false;
     }
     return true;
+}
+
+bool parseRegularRow(std::string_view text, std::string_view name, RowText& row) {
+    constexpr std::int64_t million = 1'000'000;
+    if (!consume(text, name) || !consume(text, ": "))
+        return false;
+    const std::int64_t count = takeMillionths(text);
+    const std::int64_t mean = consume(text, " x ") ? takeMillionths(text) : -1;
+    const std::int64_t total = consume(text, " us = ") ? takeMillionths(text) : -1;
+    if (count < 0 || count % million != 0 || mean < 0 || total < 0 || !consume(text, " us"))
+        return false;
+    if (!text.empty()) {
+        const std::int64_t rate = consume(text, " (") ? takeMillionths(text) : -1;
+        if (rate < 0 || text != " GFLOPS/s)")
+            return false;
+        row.gigaflops = static_cast<double>(rate) / million;
+    }
+    row.status = Status::Whole;
+    row.name = name;
+    row.count = count / million;
+    row.total = (total + 500) / 1000;
+    row.hasTotal = true;
+    return agreesWithMean(row, (mean + 500) / 1000);
 }
 
 RowText parseRow(std::string_view text) {

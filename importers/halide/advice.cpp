@@ -3,6 +3,7 @@
 #include "importers/text/scan.h"
 
 #include <array>
+#include <memory_resource>
 #include <set>
 
 namespace reckon::halide {
@@ -64,7 +65,8 @@ std::string_view funcIn(std::string_view message, const AdviceKind& kind) {
 // The report's times by the name of the row, over all instances.
 class RowTimes {
 public:
-    RowTimes(const NameTable& names, const Report& report) {
+    RowTimes(const NameTable& names, const Report& report, std::pmr::memory_resource& memory)
+ : m_rows(2 * report.entries.size(), &memory) {
         const std::vector<Nanos> subtree = subtreeTimes(report);
         for (std::size_t i = 0; i < subtree.size(); ++i) {
             const Entry& entry = report.entries[i];
@@ -118,7 +120,7 @@ private:
 
     void addCopy(std::string_view func, Nanos time) { m_copies[func] = saturatingAdd(m_copies[func], time); }
 
-    std::unordered_map<std::string_view, Row> m_rows;
+    std::pmr::unordered_map<std::string_view, Row> m_rows;
     std::unordered_map<std::string_view, Nanos> m_copies;
     Nanos m_malloc = 0;
     Nanos m_free = 0;
@@ -129,9 +131,13 @@ private:
 std::vector<ClassifiedAdvice> classifyAdvice(const NameTable& names, const Report& report) {
     if (report.advice.empty())
         return {};
-    const RowTimes times(names, report);
+    // A JIT log has advice in each of its many reports.
+    std::array<std::byte, 4096> buffer;
+    std::pmr::monotonic_buffer_resource memory(buffer.data(), buffer.size());
+    const RowTimes times(names, report, memory);
     std::vector<ClassifiedAdvice> classified;
-    std::set<std::pair<std::string_view, std::string_view>> seen;
+    classified.reserve(report.advice.size());
+    std::pmr::set<std::pair<std::string_view, std::string_view>> seen(&memory);
     for (const Advice& advice : report.advice) {
         const std::string_view message = trim(advice.message);
         if (message.empty() || !seen.emplace(advice.func, message).second)

@@ -75,14 +75,13 @@ bool hasCounters(Kind kind) {
     return kind == Kind::Func || kind == Kind::Allocation;
 }
 
-void addRollUp(Entry& entry, Measure measure, MetricValue value) {
-    value.metric = static_cast<MetricId>(table.size() + indexOf(measure));
-    entry.metrics.push_back(value);
+void addRollUp(Entry& entry, Measure measure, const MetricValue& value) {
+    addMetric(entry, static_cast<Measure>(table.size() + indexOf(measure)), value.value, value.weight, value.upperBound);
 }
 
 // A ratio of nothing is unknown, and the zero counters of a row such as "thread idle" are only padding.
 bool saysNothing(Kind kind, const MetricValue& value) {
-    const MeasureInfo& info = table[value.metric % table.size()];
+    const MeasureInfo& info = table[value.metric - (value.metric < table.size() ? 0 : table.size())];
     if (!info.isCounter())
         return value.weight <= 0;
     return value.value == 0 && info.rule != Sum && !hasCounters(kind);

@@ -52,7 +52,12 @@ struct MeasureInfo {
 std::span<const MeasureInfo> measures();
 
 inline void addMetric(Entry& entry, Measure measure, long double value, double weight = 1, bool upperBound = false) {
-    entry.metrics.push_back({value, weight, static_cast<MetricId>(measure), upperBound});
+    // Copying a long double that has just been stored stalls the processor, so it is built in place.
+    MetricValue& added = entry.metrics.emplace_back();
+    added.value = value;
+    added.weight = weight;
+    added.metric = static_cast<MetricId>(measure);
+    added.upperBound = upperBound;
 }
 
 // For a roll-up that the report gives without the values that it was made from.

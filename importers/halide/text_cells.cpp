@@ -24,20 +24,12 @@ struct Fixed {
     bool fits(std::size_t shift) const { return digits >= 0 && step(shift) > 0 && digits <= maxTime / step(shift); }
 };
 
-std::optional<Fixed> takeFixed(std::string_view& text) {
+[[gnu::always_inline]] inline std::optional<Fixed> takeFixed(std::string_view& text) {
     std::string_view rest = skipPadding(text);
     const bool negative = consume(rest, "-");
     std::uint64_t digits = 0;
-    const auto takeDigits = [&] {
-        return takeWhile(rest,
-                         [&digits](char c) {
-                             digits = isDigit(c) ? digits * 10 + static_cast<std::uint64_t>(c - '0') : digits;
-                             return isDigit(c);
-                         })
-            .size();
-    };
-    const std::size_t whole = takeDigits();
-    const std::size_t decimals = consume(rest, ".") ? takeDigits() : 0;
+    const std::size_t whole = takeDigits(rest, digits).size();
+    const std::size_t decimals = consume(rest, ".") ? takeDigits(rest, digits).size() : 0;
     if (whole == 0 || whole + decimals >= powersOfTen.size())
         return std::nullopt;
     text = rest;

@@ -22,16 +22,6 @@ constexpr auto powersOfTen = [] {
     return powers;
 }();
 
-// Appends the leading digits of `text` to `value`, which wraps if there are too many.
-std::string_view takeDigits(std::string_view& text, std::uint64_t& value) {
-    return takeWhile(text, [&value](char c) {
-        if (!isDigit(c))
-            return false;
-        value = value * 10 + static_cast<unsigned>(c - '0');
-        return true;
-    });
-}
-
 std::optional<std::int64_t> parseExponent(std::string_view text) {
     if (!consume(text, "e") && !consume(text, "E"))
         return std::nullopt;

@@ -338,12 +338,18 @@ bool mayHavePrefix(std::string_view line, bool mayHoldTab) {
         line = trimLeft(line);
         return !takeWhile(line, isDigit).empty() && !line.starts_with(' ');
     }
+    if (consume(line, "[")) {
+        // A length of time in a table's first cell.
+        line = trimLeft(line);
+        takeWhile(line, [](char c) { return isDigit(c) || c == '.'; });
+        return !line.starts_with(" ms ");
+    }
     if (!isLower(line[0]) && !isUpper(line[0]))
-        return true;
+        return line[0] != '-' && line[0] != '=';
     if (mayHoldTab && contains(line, "\t"))
         return true;
     if (isUpper(line[0]))
-        return line[1] == '/' || (line.size() > 3 && line[3] == ' ');
+        return line[1] == '/' || (line.size() > 3 && isLower(line[1]) && line[3] == ' ');
     takeWhile(line, isNameCharacter);
     return trimLeft(line).starts_with('|');
 }

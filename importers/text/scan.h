@@ -1,6 +1,7 @@
 // Small pieces for taking a line apart without copying it.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 namespace reckon {
@@ -35,7 +36,8 @@ constexpr std::string_view trim(std::string_view text) {
 
 // Removes `prefix` from `text` if it is there.
 constexpr bool consume(std::string_view& text, std::string_view prefix) {
-    if (!text.starts_with(prefix))
+    // Unlike starts_with(), this compares a fixed length, which for a literal takes no call.
+    if (text.size() < prefix.size() || std::char_traits<char>::compare(text.data(), prefix.data(), prefix.size()) != 0)
         return false;
     text.remove_prefix(prefix.size());
     return true;
@@ -57,6 +59,16 @@ constexpr std::string_view takeWhile(std::string_view& text, Predicate belongs) 
     const std::string_view taken = text.substr(0, length);
     text.remove_prefix(length);
     return taken;
+}
+
+// Appends the leading digits of `text` to `value`, which wraps if there are too many.
+constexpr std::string_view takeDigits(std::string_view& text, std::uint64_t& value) {
+    return takeWhile(text, [&value](char c) {
+        if (!isDigit(c))
+            return false;
+        value = value * 10 + static_cast<unsigned>(c - '0');
+        return true;
+    });
 }
 
 // Removes and returns the next run of non-blank characters; empty at the end.

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -21,10 +22,11 @@ constexpr std::string_view escapePicture = "\xE2\x90\x9B";
 // A sequence that the end of the piece has cut.
 constexpr std::size_t incomplete = std::string_view::npos;
 
-// The position of the first byte from `at` on that is not plain ASCII text or may start CTest's escape.
+// The position of the first byte from `at` on that needs a closer look, as it is not plain ASCII text or may start
+// CTest's escape.
 std::size_t skipPlain(std::string_view text, std::size_t at) {
     using Block = signed char __attribute__((vector_size(16)));
-    for (; at + sizeof(Block) < text.size(); at += sizeof(Block)) {
+    while (at + sizeof(Block) + 2 < text.size()) {
         Block bytes;
         Block following;
         std::memcpy(&bytes, text.data() + at, sizeof(Block));
@@ -32,8 +34,18 @@ std::size_t skipPlain(std::string_view text, std::size_t at) {
         const auto special = (bytes <= 0) | (bytes == escapeByte) | ((bytes == '[') & (following == 'N'));
         std::array<std::uint64_t, 2> halves{};
         std::memcpy(halves.data(), &special, sizeof(Block));
-        if ((halves[0] | halves[1]) != 0)
+        if ((halves[0] | halves[1]) == 0) {
+            at += sizeof(Block);
+            continue;
+        }
+        if constexpr (std::endian::native != std::endian::little)
             break;
+        const int bit = halves[0] != 0 ? std::countr_zero(halves[0]) : 64 + std::countr_zero(halves[1]);
+        at += static_cast<std::size_t>(bit / 8);
+        // The lines of a drawn table, U+2500 to U+253F, come every few bytes.
+        if (text[at] != '\xE2' || text[at + 1] != '\x94' || (text[at + 2] & 0xC0) != 0x80)
+            return at;
+        at += 3;
     }
     for (; at < text.size(); ++at) {
         const char c = text[at];
