@@ -6,6 +6,7 @@
 #include "core/analysis/selected_spans.h"
 #include "core/analysis/statistics.h"
 
+#include <cmath>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -14,9 +15,28 @@ namespace reckon {
 namespace {
 
 constexpr std::string_view processField = "process";
+// An importer of sampled times asks for this column by defining a metric with the key.
+constexpr std::string_view shareErrorKey = "share_error";
 
 void addTo(std::optional<std::int64_t>& total, std::int64_t value) {
     total = saturatingAdd(total.value_or(0), value);
+}
+
+// Each snapshot, and the metrics of each tally, are an allocation of their own, so the processor cannot guess what
+// comes next. This asks for the metrics of the next snapshot and the tallies of the one after it. Unless it is inlined,
+// the compiler drops it for having no effect.
+[[gnu::always_inline]] inline void prefetchAfter(const std::vector<TallySnapshot>& snapshots, std::size_t index) {
+    const auto prefetch = [](const auto& values) __attribute__((always_inline)) {
+        constexpr std::size_t cacheLine = 64;
+        const auto bytes = std::as_bytes(std::span(values));
+        for (std::size_t at = 0; at < bytes.size(); at += cacheLine)
+            __builtin_prefetch(&bytes[at]);
+    };
+    if (index + 2 >= snapshots.size())
+        return;
+    prefetch(snapshots[index + 2].tallies);
+    for (const Tally& tally : snapshots[index + 1].tallies)
+        prefetch(tally.metrics);
 }
 
 struct RowSums {
@@ -106,12 +126,15 @@ public:
     std::vector<Row> build() {
         for (TrackId track = 0; track < m_profile.tracks.size(); ++track)
             addSpans(track);
-        for (const TallySnapshot& snapshot : m_profile.snapshots) {
-            if (m_slice.includesTallies(snapshot.run))
-                addTallies(snapshot);
+        for (std::size_t index = 0; index < m_profile.snapshots.size(); ++index) {
+            if (!m_slice.includesTallies(m_profile.snapshots[index].run))
+                continue;
+            prefetchAfter(m_profile.snapshots, index);
+            addTallies(m_profile.snapshots[index]);
         }
         addCriticalTimes();
         fillShares();
+        addShareErrors();
         std::vector<Row> rows;
         rows.reserve(m_rows.size());
         for (RowSums& sums : m_rows)
@@ -259,6 +282,26 @@ private:
         for (RowSums& sums : m_rows) {
             if (sums.isWork && allOf(sums.row) > 0)
                 sums.row.selfShare = static_cast<double>(*sums.row.self) / allOf(sums.row);
+        }
+    }
+
+    // Half the 95% interval of Agresti and Coull, which stays above zero for a row that no sample hit.
+    void addShareErrors() {
+        const auto defined = std::ranges::find(m_profile.metrics, shareErrorKey, &Metric::key);
+        if (defined == m_profile.metrics.end())
+            return;
+        const auto metric = static_cast<MetricId>(defined - m_profile.metrics.begin());
+        std::vector<double> samples(m_profile.scopes.size());
+        for (const RunId id : m_slice.runs()) {
+            if (const Run& run = m_profile.runs[id]; m_slice.includesTallies(id))
+                samples[run.scope] += static_cast<double>(run.samples.value_or(0));
+        }
+        for (RowSums& sums : m_rows) {
+            const double count = samples[sums.row.scope];
+            if (count <= 0 || !sums.row.selfShare || !sums.durations.empty())
+                continue;
+            const double share = (*sums.row.selfShare * count + 2) / (count + 4);
+            sums.metrics.add(m_profile, noId, {{196 * std::sqrt(share * (1 - share) / (count + 4)), 1, metric}});
         }
     }
 

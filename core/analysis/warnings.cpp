@@ -12,7 +12,15 @@ std::vector<Warning> collectWarnings(const Slice& slice) {
     const std::optional<ScopeId> scope = slice.selection().scope;
     std::vector<Warning> warnings;
     std::set<std::pair<ScopeId, std::string>> given;
+    // An importer may derive what the source has said about the same row, even in another file.
+    std::set<std::tuple<ScopeId, std::string_view, std::string_view>> said;
     for (const Warning& warning : slice.profile().warnings) {
+        if (warning.origin == Origin::Source)
+            said.emplace(warning.scope, warning.code, warning.target);
+    }
+    for (const Warning& warning : slice.profile().warnings) {
+        if (warning.origin == Origin::Analysis && !said.emplace(warning.scope, warning.code, warning.target).second)
+            continue;
         if (scope && warning.scope != noId && warning.scope != *scope)
             continue;
         if (slice.selection().runs && warning.run != noId && !slice.includesRun(warning.run))

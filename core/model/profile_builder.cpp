@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -32,19 +33,30 @@ std::size_t halfOfMemory() {
     return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE)) / 2;
 }
 
-// Tallies are small allocations, for which the heap grows by a few dozen pages at a time. Mapping those in one call
-// costs far less than a fault for each. `knownEnd` is where the heap ended at the last call.
-void mapNewHeap(char*& knownEnd) {
-    auto* const end = static_cast<char*>(sbrk(0));
-    const char* const before = std::exchange(knownEnd, end);
-    if (before == nullptr || end <= before)
-        return;
-    // Anything larger is room that a growing array may never use.
-    constexpr std::ptrdiff_t mostBytes = 256 << 10;
-    char* from = end - std::min(end - before, mostBytes);
-    from -= reinterpret_cast<std::uintptr_t>(from) % static_cast<std::size_t>(getpagesize());
-    madvise(from, static_cast<std::size_t>(end - from), MADV_POPULATE_WRITE);
-}
+// A long log becomes millions of small allocations, and faulting their pages in one by one takes a fifth of the time
+// to read it. From a few megabytes of them on, the heap grows in large steps of huge pages. Spans never ask for that,
+// since their large arrays are better given back to the system when they are freed.
+class HeapGrowth {
+public:
+    void note(std::size_t bytes) {
+        constexpr std::size_t fewestBytes = 8 << 20;
+        constexpr int stepBytes = 32 << 20;
+        m_bytes += bytes;
+        if (m_bytes < fewestBytes)
+            return;
+        auto* const end = static_cast<char*>(sbrk(0));
+        char* from = std::exchange(m_end, end);
+        if (from == nullptr || end <= from)
+            return;
+        mallopt(M_TOP_PAD, stepBytes);
+        from -= reinterpret_cast<std::uintptr_t>(from) % static_cast<std::size_t>(getpagesize());
+        madvise(from, static_cast<std::size_t>(end - from), MADV_HUGEPAGE);
+    }
+
+private:
+    std::size_t m_bytes = 0;
+    char* m_end = nullptr;
+};
 
 bool isTime(Nanos time) {
     return time >= -maxTime && time <= maxTime;
@@ -114,7 +126,7 @@ struct ProfileBuilder::State {
     std::vector<std::uint32_t> snapshotOf;
     // Kept between snapshots only to spare its allocation.
     std::vector<std::optional<Nanos>> childTime;
-    char* heapEnd = nullptr;
+    HeapGrowth heap;
     // Collects the records that need no staging.
     Profile profile;
 
@@ -408,8 +420,7 @@ void ProfileBuilder::tallies(TallySnapshot snapshot) {
     std::vector<Tally>& stored = snapshots[index].tallies;
     m_state->usedBytes -= bytesOf(stored);
     stored = std::move(snapshot.tallies);
-    m_state->charge(catalog(), bytesOf(stored));
-    mapNewHeap(m_state->heapEnd);
+    reserveMemory(bytesOf(stored));
 }
 
 void ProfileBuilder::warn(Warning warning) {
@@ -419,7 +430,7 @@ void ProfileBuilder::warn(Warning warning) {
 
 void ProfileBuilder::reserveMemory(std::size_t bytes) {
     m_state->charge(catalog(), bytes);
-    mapNewHeap(m_state->heapEnd);
+    m_state->heap.note(bytes);
 }
 
 Profile ProfileBuilder::finish() {

@@ -1,5 +1,6 @@
 #include "importers/ggml/log_writer.h"
 
+#include "importers/ggml/slow_products.h"
 #include "importers/ggml/sync_listing.h"
 
 #include "core/model/arguments.h"
@@ -56,13 +57,17 @@ public:
         describeSource();
         warnOfMeaning();
         warnOfLaunches();
+        SlowProducts products(m_names);
         // Blocks go as they are written, so that their memory serves for the tallies.
         for (std::size_t number = 1; !m_log.blocks.empty(); ++number, m_log.blocks.pop_front()) {
-            Block& block = m_log.blocks.front();
+            const Block& block = m_log.blocks.front();
             const RunId run = addRun(block, number);
+            products.add(block, m_sink.catalog().runs[run].scope);
             addTallies(block, run);
             addReconstruction(block, run);
         }
+        for (Warning& warning : products.warnings())
+            m_sink.warn(std::move(warning));
         if (!m_concurrentLaunches.empty())
             warn("untimed-last-group", Concern::Data,
                  "in concurrent mode ggml never times the last group of a graph (" + m_lastGroup
@@ -188,7 +193,7 @@ private:
         return lane;
     }
 
-    RunId addRun(Block& block, std::size_t number) {
+    RunId addRun(const Block& block, std::size_t number) {
         const std::int64_t graphs = std::max<std::int64_t>(block.graphs, 1);
         Run run{
             .source = m_log.source,
@@ -198,7 +203,7 @@ private:
             .iterations = graphs,
             .timedIterations = graphs,
             .complete = block.complete,
-            .warmupReason = std::move(block.warmupReason),
+            .warmupReason = block.warmupReason,
             .accounts = {{.domain = Domain::Device, .basis = AccountBasis::Tallies, .baseline = block.printedTotal}}};
         if (!block.tokensPerSecond.empty())
             run.properties.push_back({"tokens/s of " + block.test, block.tokensPerSecond});

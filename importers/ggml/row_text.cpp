@@ -48,9 +48,10 @@ bool agreesWithMean(const RowText& row, Nanos mean) {
     return std::abs(calls * static_cast<double>(mean) - total) <= 0.01 * total + 2 * calls;
 }
 
-// Takes a number of at most six decimals and no exponent, in millionths; -1 if there is none.
-std::int64_t takeMillionths(std::string_view& text) {
-    constexpr std::array<std::uint64_t, 7> scales{1'000'000, 100'000, 10'000, 1000, 100, 10, 1};
+// Takes a number of at most nine decimals and no exponent, in billionths; -1 if there is none.
+[[gnu::always_inline]] inline std::int64_t takeBillionths(std::string_view& text) {
+    static constexpr std::array<std::uint64_t, 10> scales{1'000'000'000, 100'000'000, 10'000'000, 1'000'000, 100'000,
+                                                          10'000,        1000,        100,        10,        1};
     std::uint64_t value = 0;
     const std::size_t whole = takeDigits(text, value).size();
     const std::size_t decimals = consume(text, ".") ? takeDigits(text, value).size() : 0;
@@ -116,26 +117,26 @@ bool mayStartName(std::string_view text) {
 }
 
 bool parseRegularRow(std::string_view text, std::string_view name, RowText& row) {
-    constexpr std::int64_t million = 1'000'000;
+    constexpr std::int64_t billion = 1'000'000'000;
     if (!consume(text, name) || !consume(text, ": "))
         return false;
-    const std::int64_t count = takeMillionths(text);
-    const std::int64_t mean = consume(text, " x ") ? takeMillionths(text) : -1;
-    const std::int64_t total = consume(text, " us = ") ? takeMillionths(text) : -1;
-    if (count < 0 || count % million != 0 || mean < 0 || total < 0 || !consume(text, " us"))
+    const std::int64_t count = takeBillionths(text);
+    const std::int64_t mean = consume(text, " x ") ? takeBillionths(text) : -1;
+    const std::int64_t total = consume(text, " us = ") ? takeBillionths(text) : -1;
+    if (count < 0 || count % billion != 0 || mean < 0 || total < 0 || !consume(text, " us"))
         return false;
     if (!text.empty()) {
-        const std::int64_t rate = consume(text, " (") ? takeMillionths(text) : -1;
+        const std::int64_t rate = consume(text, " (") ? takeBillionths(text) : -1;
         if (rate < 0 || text != " GFLOPS/s)")
             return false;
-        row.gigaflops = static_cast<double>(rate) / million;
+        row.gigaflops = static_cast<double>(rate) / billion;
     }
     row.status = Status::Whole;
     row.name = name;
-    row.count = count / million;
-    row.total = (total + 500) / 1000;
+    row.count = count / billion;
+    row.total = (total + 500'000) / 1'000'000;
     row.hasTotal = true;
-    return agreesWithMean(row, (mean + 500) / 1000);
+    return agreesWithMean(row, (mean + 500'000) / 1'000'000);
 }
 
 RowText parseRow(std::string_view text) {

@@ -66,7 +66,7 @@ std::string_view funcIn(std::string_view message, const AdviceKind& kind) {
 class RowTimes {
 public:
     RowTimes(const NameTable& names, const Report& report, std::pmr::memory_resource& memory)
- : m_rows(2 * report.entries.size(), &memory) {
+        : m_rows(2 * report.entries.size(), &memory) {
         const std::vector<Nanos> subtree = subtreeTimes(report);
         for (std::size_t i = 0; i < subtree.size(); ++i) {
             const Entry& entry = report.entries[i];

@@ -59,7 +59,7 @@ void addRatio(Entry& entry, Measure ratio, Measure numerator, std::optional<long
 }
 
 // `canonical` is the Func's first instance, which alone knows how many points are needed at root.
-void readMetrics(const JsonRecord& func, const JsonRecord& canonical, Entry& entry) {
+void readMetrics(const JsonRecord& func, const JsonRecord& canonical, const Report& report, Entry& entry) {
     const std::int64_t approximated = integer(func, "counters_approximated").value_or(0);
     for (std::size_t i = 0; i < measures().size(); ++i) {
         const MeasureInfo& info = measures()[i];
@@ -68,6 +68,10 @@ void readMetrics(const JsonRecord& func, const JsonRecord& canonical, Entry& ent
             addMetric(entry, static_cast<Measure>(i), *value, 1, bound);
     }
     addRatio(entry, Measure::ActiveThreads, Measure::ThreadsNumerator, func.number("active_threads_denominator"));
+    if (const MetricValue* threads = findMeasure(entry, Measure::ActiveThreads); threads && threads->weight > 0)
+        addThreadTime(entry, report, static_cast<double>(threads->value) / threads->weight);
+    else if (threads && entry.time == 0)
+        addThreadTime(entry, report, 0);
     addRatio(entry, Measure::AverageAllocation, Measure::MemoryTotal, func.number("num_allocs"));
     if (entry.kind == Kind::Func)
         addRatio(entry, Measure::Recompute, Measure::PointsComputed, canonical.number("points_required_at_root"));
@@ -177,6 +181,7 @@ private:
                       .timedRuns = std::min(pipelineCount(pipeline, "billed_runs").value_or(*runs), *runs),
                       .samples = pipelineCount(pipeline, "samples"),
                       .total = *total,
+                      .vectorBytes = integer(pipeline, "native_vector_bytes").value_or(0),
                       .complete = pipeline.closed,
                       .properties = propertiesOf(pipeline)};
         addAdvice(report, pipeline, {});
@@ -202,7 +207,7 @@ private:
                     .kind = static_cast<Kind>(integer(func, "kind", 0, static_cast<int>(Kind::Allocation)).value_or(0)),
                     .time = *time};
         const auto canonical = integer(func, "canonical_id", 0, lastId);
-        readMetrics(func, canonical ? funcs[static_cast<std::size_t>(*canonical)] : func, entry);
+        readMetrics(func, canonical ? funcs[static_cast<std::size_t>(*canonical)] : func, report, entry);
         addAdvice(report, func, *func.name);
         return entry;
     }

@@ -10,6 +10,8 @@ using enum MetricRule;
 
 constexpr auto table = std::to_array<MeasureInfo>({
     {"active_threads", "Threads", "", Ratio, RollUp::Sum, -1, "Average number of busy threads in its samples"},
+    {"thread_time", "Thread time", "ns", SharedRatio, RollUp::None, -1,
+     "Self time per run multiplied by its busy threads: the work done, however many threads shared it"},
     {"parallel_loops", "Loops", "", PerRun, RollUp::Sum, 2, "Parallel loops launched per run"},
     {"parallel_tasks", "Tasks", "", PerRun, RollUp::Latch, 3, "Iterations of parallel loops per run"},
     {"num_allocs", "Allocs", "", PerRun, RollUp::Sum, 1, "Heap allocations per run"},
@@ -49,6 +51,7 @@ constexpr std::size_t indexOf(Measure measure) {
     return static_cast<std::size_t>(measure);
 }
 
+static_assert(table.size() == measureCount);
 static_assert(table[indexOf(Measure::Recompute)].key == "recompute");
 static_assert(table[indexOf(Measure::PointsComputed)].key == "points_computed");
 
@@ -76,7 +79,8 @@ bool hasCounters(Kind kind) {
 }
 
 void addRollUp(Entry& entry, Measure measure, const MetricValue& value) {
-    addMetric(entry, static_cast<Measure>(table.size() + indexOf(measure)), value.value, value.weight, value.upperBound);
+    addMetric(entry, static_cast<Measure>(table.size() + indexOf(measure)), value.value, value.weight,
+              value.upperBound);
 }
 
 // A ratio of nothing is unknown, and the zero counters of a row such as "thread idle" are only padding.
@@ -101,9 +105,16 @@ const MetricValue* findMeasure(const Entry& entry, Measure measure) {
     return nullptr;
 }
 
-// The primary metrics are the columns of Halide's own report. Its threads cover the subtree wherever it has a tree.
+// Most primary metrics are the columns of Halide's own report. Its threads cover the subtree wherever it has a tree.
 void MetricMapper::define(ProfileSink& sink, Dialect dialect) {
     m_ids.assign(2 * table.size(), noId);
+    // The table works this one out, since it depends on the runs that are selected.
+    sink.metric({.key = "share_error",
+                 .label = "± share",
+                 .unit = "%",
+                 .rule = Ratio,
+                 .description = "Sampling error of its share of the time, in percentage points at 95% confidence",
+                 .primary = true});
     Metric threads = subtreeMetric(table[indexOf(Measure::ActiveThreads)]);
     threads.primary = true;
     sink.metric(std::move(threads));

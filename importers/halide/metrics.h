@@ -9,9 +9,10 @@
 
 namespace reckon::halide {
 
-// Indices into measures(), for those that code refers to. They are also the order of the columns.
+// Indices into measures(). They are also the order of the columns.
 enum class Measure : std::uint8_t {
     ActiveThreads,
+    ThreadTime,
     ParallelLoops,
     ParallelTasks,
     NumAllocs,
@@ -24,7 +25,24 @@ enum class Measure : std::uint8_t {
     ThreadsDenominator,
     PointsRequiredAtRoot,
     PointsComputed,
+    ScalarLoads,
+    VectorLoads,
+    Gathers,
+    BytesLoaded,
+    ScalarStores,
+    VectorStores,
+    Scatters,
+    BytesStored,
+    Realizations,
+    Productions,
+    PointsRequiredAtRealization,
+    PointsRequiredAtProduction,
+    PointsRequiredInwards,
+    ProductionsIfInwards,
+    MemoryCurrent,
 };
+
+inline constexpr std::size_t measureCount = static_cast<std::size_t>(Measure::MemoryCurrent) + 1;
 
 enum class RollUp : std::uint8_t {
     None,
@@ -58,6 +76,11 @@ inline void addMetric(Entry& entry, Measure measure, long double value, double w
     added.weight = weight;
     added.metric = static_cast<MetricId>(measure);
     added.upperBound = upperBound;
+}
+
+// `threads` is the entry's own average. Like any time, the result is divided by the timed runs.
+inline void addThreadTime(Entry& entry, const Report& report, double threads) {
+    addMetric(entry, Measure::ThreadTime, static_cast<double>(entry.time) * threads, static_cast<double>(report.timedRuns));
 }
 
 // For a roll-up that the report gives without the values that it was made from.

@@ -33,6 +33,11 @@ constexpr bool sumsSamples(Dialect dialect) {
     return dialect <= Dialect::LegacyB;
 }
 
+// Whether Halide judges the schedule of each Func itself.
+constexpr bool hasOwnWarnings(Dialect dialect) {
+    return dialect == Dialect::Table10 || dialect >= Dialect::JsonD;
+}
+
 // The first eight have the values of Halide's "kind".
 enum class Kind : std::uint8_t {
     Func,
@@ -82,6 +87,8 @@ struct Report {
     std::int64_t timedRuns = 0;
     std::optional<std::int64_t> samples;
     Nanos total = 0;
+    // 0 if unknown.
+    std::int64_t vectorBytes = 0;
     // False if entries are missing.
     bool complete = true;
     std::vector<Property> properties;

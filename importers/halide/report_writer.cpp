@@ -1,6 +1,7 @@
 #include "importers/halide/report_writer.h"
 
 #include "importers/halide/names.h"
+#include "importers/halide/schedule_rules.h"
 
 #include "core/model/units.h"
 
@@ -103,7 +104,7 @@ void ReportWriter::write(Report report, RunId replaced) {
         m_sink.editRun(id) = std::move(run);
     }
     remember(id);
-    m_samples[m_sink.catalog().runs[id].scope] += report.samples.value_or(0);
+    m_pipelines[m_sink.catalog().runs[id].scope].add(report);
     noteDialect(report);
 
     std::vector<ClassifiedAdvice> advice = classifyAdvice(m_sink.catalog().names, report);
@@ -144,7 +145,7 @@ void ReportWriter::finish() {
     constexpr std::int64_t enoughSamples = 100;
     for (Warning& warning : m_warnings) {
         // Halide judges each JIT call alone.
-        if (const std::int64_t samples = m_samples[warning.scope];
+        if (const std::int64_t samples = m_pipelines[warning.scope].allSamples;
             warning.code == fewSamplesCode && samples >= enoughSamples) {
             warning.concern = Concern::Note;
             warning.atStake.reset();
@@ -153,6 +154,13 @@ void ReportWriter::finish() {
         }
         m_sink.warn(std::move(warning));
     }
+    for (const auto& [scope, pipeline] : m_pipelines) {
+        for (Warning& warning : judgeSchedule(m_sink.catalog().names, pipeline)) {
+            warning.scope = scope;
+            m_sink.warn(std::move(warning));
+        }
+    }
+    m_pipelines.clear();
     m_warnings.clear();
     m_warningIndex.clear();
 }

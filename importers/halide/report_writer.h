@@ -2,7 +2,7 @@
 #pragma once
 
 #include "importers/halide/advice.h"
-#include "importers/halide/metrics.h"
+#include "importers/halide/pipeline_totals.h"
 
 #include <map>
 
@@ -24,7 +24,7 @@ public:
     // In place of write(): adds only the warnings that the twin lacks.
     void supplement(const Report& report, RunId twin);
 
-    // Gives the warnings, each once for all reports of its pipeline.
+    // Gives the warnings, Halide's and the derived ones, each once for all reports of its pipeline.
     void finish();
 
 private:
@@ -49,7 +49,7 @@ private:
     RunIndex m_textRuns;
     std::vector<NameId> m_categories;
     std::vector<bool> m_described;
-    std::map<ScopeId, std::int64_t> m_samples;
+    std::map<ScopeId, PipelineTotals> m_pipelines;
     std::vector<Warning> m_warnings;
     // An index into m_warnings, or noId for one that a JSON file gave.
     std::map<WarningKey, std::uint32_t> m_warningIndex;

@@ -129,6 +129,7 @@ bool TextReport::takeSummaryField(std::string_view& text) {
     const auto label = std::ranges::find_if(labels, [&rest](std::string_view one) { return consume(rest, one); });
     if (label == labels.end())
         return false;
+    m_progress.statesThreads = m_progress.statesThreads || label == labels.begin() || label == labels.end() - 1;
     const std::string_view start = rest;
     takeQuantity(rest);
     if (!takeToken(rest, "bytes") && *label == peak && m_report.dialect == Dialect::LegacyC)
@@ -215,10 +216,13 @@ void TextReport::addLegacyRow(const LegacyRow& row, const Line& line) {
                 .parent = m_progress.section,
                 .kind = m_progress.section == noId ? kindOfName(row.name, false) : m_progress.sectionKind,
                 .time = countTime(row.time)};
-    entry.metrics.reserve(entry.kind != Kind::Func ? 0 : 3 + (row.threads ? 1 : 0) + (row.peak ? 1 : 0));
+    entry.metrics.reserve(1 + (row.threads ? 1 : 0) + (entry.kind == Kind::Func ? 3 : 0) + (row.peak ? 1 : 0));
     // Zero threads in no time means no samples.
     if (row.threads > 0 || (row.threads && entry.time > 0))
         addMetric(entry, Measure::ActiveThreads, *row.threads * samplesIn(entry.time), samplesIn(entry.time));
+    // The threads are left out of a whole report whose average is exactly 1.
+    if (m_report.samples > 0 && (row.threads || !m_progress.statesThreads))
+        addThreadTime(entry, m_report, row.threads.value_or(1));
     if (!row.peak || row.average)
         addLegacyMemory(row, entry);
     else
@@ -334,7 +338,7 @@ bool TextReport::readCells(std::string_view cells, Entry& entry) {
             return false;
     }
 
-    entry.metrics.reserve(entry.kind == Kind::Func ? 12 : 0);
+    entry.metrics.reserve(entry.kind == Kind::Func ? 13 : 2);
     // Weighed by finishTable(), which knows the subtree's time.
     if (const auto threads = valueOf(Threads))
         addSubtreeMetric(entry, Measure::ActiveThreads, threads->value, 1);
@@ -398,13 +402,24 @@ void TextReport::finishTable() {
         m_report.dialect = Dialect::Table10;
 
     const std::vector<Nanos> subtree = subtreeTimes(m_report);
-    for (std::size_t i = 0; i < subtree.size(); ++i) {
+    // The table's threads cover a subtree, so a row's own thread time is what its children leave.
+    std::vector<double> ofChildren(subtree.size());
+    for (std::size_t i = subtree.size(); i-- > 0;) {
         Entry& entry = m_report.entries[i];
+        double threadTime = 0;
         // The threads, if the row has them, are its first metric and its only roll-up.
-        if (!entry.metrics.empty() && entry.metrics[0].metric >= measures().size()) {
+        const bool hasThreads = !entry.metrics.empty() && entry.metrics[0].metric >= measureCount;
+        if (hasThreads) {
+            threadTime = static_cast<double>(entry.metrics[0].value) * static_cast<double>(subtree[i]);
             entry.metrics[0].weight = samplesIn(subtree[i]);
             entry.metrics[0].value *= entry.metrics[0].weight;
         }
+        if (entry.parent != noId)
+            ofChildren[entry.parent] += threadTime;
+        if (entry.time == 0)
+            addThreadTime(entry, m_report, 0);
+        else if (hasThreads)
+            addThreadTime(entry, m_report, std::max(threadTime - ofChildren[i], 0.0) / static_cast<double>(entry.time));
     }
 }
 

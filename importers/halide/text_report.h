@@ -58,6 +58,7 @@ private:
     struct Progress {
         bool ruled = false;
         bool seenFunc = false;
+        bool statesThreads = false;
         // Some damage has been reported already.
         bool damaged = false;
         bool warningsIndented = false;

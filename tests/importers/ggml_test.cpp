@@ -208,6 +208,50 @@ private slots:
         QVERIFY(loadError("Vulkan Timings:\nVulkan Timings:\n").find("no rows") != std::string::npos);
         QVERIFY(loadError("ggml_vulkan: No devices found.\n").find("GGML_VK_VISIBLE_DEVICES") != std::string::npos);
     }
+
+    void findsAProductFarBelowItsLike() {
+        const auto product = [](const std::string& shape, int micros, const std::string& rate) {
+            const std::string time = std::to_string(micros) + " us";
+            return "MUL_MAT " + shape + ": 1 x " + time + " = " + time + " (" + rate + " GFLOPS/s)\n";
+        };
+        const auto with = [&](const std::string& shape, int micros, const std::string& rate) {
+            return block(product("q4_K m=1000 n=50 k=1000", 100, "1000") + product(shape, micros, rate),
+                         std::to_string(100 + micros));
+        };
+        const auto found = [](const std::string& log) { return warningsOf(loadText(log), "slow-matmul"); };
+        const std::string odd = "q4_K m=1001 n=50 k=999";
+        const std::string slow = with(odd, 1000, "100");
+        const std::vector<Warning> warnings = found(slow + slow + slow);
+        QCOMPARE(warnings.size(), 1U);
+        QCOMPARE(warnings[0].origin, Origin::Analysis);
+        QCOMPARE(warnings[0].target, "MUL_MAT " + odd);
+        QCOMPARE(warnings[0].atStake, 2 * 900'000);
+
+        // A first use, one disturbed block, another type and a much smaller product prove nothing.
+        const std::string healthy = with(odd, 100, "1000");
+        QVERIFY(found(slow).empty());
+        QVERIFY(found(healthy + slow + healthy).empty());
+        for (const std::string& other :
+             {with("q6_K m=1001 n=50 k=999", 1000, "100"), with("q4_K m=100 n=50 k=1000", 100, "100")})
+            QVERIFY(found(std::string(other).append(other)).empty());
+        for (const char* name : {"dense_plain.log", "dense_bench_mixed.log", "moe_fa_concurrent_sync.log"})
+            QVERIFY(found(sample(name)).empty());
+    }
+
+    void readsARepeatedRowAsItReadTheFirst() {
+        const std::string graph = block("ADD: 3 x 1.5 us = 4.501 us\n"
+                                        "GLU: 2 x 0.0625 us = 0.1255 us\n"
+                                        "MUL_MAT q4_K m=8 n=2 k=4: 2 x 60.25 us = 120.5 us (2.53125 GFLOPS/s)\n",
+                                        "125.127");
+        const auto profile = loadText(graph + graph);
+        for (std::size_t row = 0; row < 3; ++row) {
+            const Tally& first = profile->snapshots.at(0).tallies.at(row);
+            const Tally& second = profile->snapshots.at(1).tallies.at(row);
+            QVERIFY(second.name == first.name && second.count == first.count && second.total == first.total);
+            QCOMPARE(second.metrics.size(), first.metrics.size());
+            QVERIFY(first.metrics.empty() || second.metrics[0].value == first.metrics[0].value);
+        }
+    }
 };
 
 RECKON_TEST(GgmlTest)

@@ -4,6 +4,7 @@
 #include "tests/support/registry.h"
 
 #include "core/analysis/call_tree.h"
+#include "core/analysis/warnings.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -64,6 +65,16 @@ std::multiset<std::string> adviceOf(const SharedProfile& profile) {
             advice.insert(warning.code + "|" + warning.target + "|" + warning.message);
     }
     return advice;
+}
+
+// "code target" for each performance warning of that origin.
+std::multiset<std::string> faultsOf(const SharedProfile& profile, Origin origin) {
+    std::multiset<std::string> faults;
+    for (const Warning& warning : collectWarnings(Slice(profile))) {
+        if (warning.origin == origin && warning.concern == Concern::Performance)
+            faults.insert(warning.code + " " + warning.target);
+    }
+    return faults;
 }
 
 std::string pipelineJson(const std::string& funcs, const std::string& runs = "4") {
@@ -372,6 +383,60 @@ private slots:
 
         const std::string deep = pipelineJson(std::string(600, '[') + std::string(600, ']'));
         QVERIFY(loadError(deep).find("512") != std::string::npos);
+    }
+
+    void derivesWhatHalideWouldHaveSaid() {
+        for (const char* name : {"h22_many_warnings.json", "h22_blur_before.json", "h22_blur_bad.json"}) {
+            const auto said = faultsOf(sample(name), Origin::Source);
+            QVERIFY(!said.empty() && faultsOf(sample(name), Origin::Analysis).empty());
+            // Without these keys it is the dialect from before the warnings.
+            const auto older =
+                loadText(replaced(replaced(textOf(name), "\"realizations\"", "\"a\""), "\"warnings\"", "\"b\""));
+            QCOMPARE(faultsOf(older, Origin::Analysis), said);
+        }
+        const Warning recompute = warningsOf(sample("replayed_2026_08_14.txt"), "high-recompute").at(0);
+        QCOMPARE(recompute.target, "blur_x");
+        QVERIFY(recompute.atStake > 230'000'000 && recompute.atStake < 240'000'000);
+        const Warning tasks = warningsOf(sample("replayed_2026_08_14.json"), "fine-tasks").at(0);
+        QVERIFY(tasks.message.find("lacks the core count") != std::string::npos);
+        QVERIFY(faultsOf(sample("h14_tonemap.txt"), Origin::Analysis).empty());
+        QVERIFY(faultsOf(sample("h22_blur_after.json"), Origin::Analysis).empty());
+    }
+
+    void findsWhatHalideMissesAndRepeatsNothing() {
+        using Faults = std::multiset<std::string>;
+        QCOMPARE(faultsOf(sample("h22_several_pipelines.json"), Origin::Analysis), Faults{"no-vector-ops row_cache"});
+        QCOMPARE(faultsOf(sample("h22_tonemap.txt"), Origin::Analysis), Faults{"allocs-in-parallel-loop weight"});
+        QCOMPARE(warningsOf(sample("h22_unnamed_few_samples.json"), "auto-names").at(0).origin, Origin::Analysis);
+        const auto names =
+            warningsOf(together("h22_unnamed_few_samples.json", "h22_unnamed_few_samples.txt"), "auto-names");
+        QCOMPARE(names.size(), 1U);
+        QCOMPARE(names[0].origin, Origin::Source);
+        QCOMPARE(warningsOf(sample("h22_slow_and_big.txt"), "expensive-free").size(), 1U);
+    }
+
+    void estimatesTheTimeOfRunsThatWereSeldomTimed() {
+        const Warning note = warningsOf(sample("h22_many_short_runs.json"), "run-time-estimate").at(0);
+        QVERIFY(note.message.find("3.81 µs a run, against 119 µs") != std::string::npos);
+        QVERIFY(warningsOf(sample("h22_blur_after.json"), "run-time-estimate").empty());
+    }
+
+    void multipliesTimeByThreadsAndGivesTheErrorOfAShare() {
+        const std::string report = "p\n total time: 96.000000 ms  samples: 96  runs: 1  time per run: 96.000000 ms\n"
+                                   " average threads used: 2.500000\n"
+                                   "    a: 48.000ms (50.0%) threads: 4.000\n"
+                                   "    b: 48.000ms (50.0%) threads: 1.000\n";
+        QCOMPARE(metric(loadText(report), "a", "thread_time"), 192e6);
+        QCOMPARE(metric(loadText(report), "a", "share_error"), 9.8);
+        const auto many = loadText(report + report + report + report);
+        QCOMPARE(metric(many, "a", "thread_time"), 192e6);
+        QVERIFY(std::abs(metric(many, "a", "share_error") - 4.975) < 0.001);
+
+        // The table has only the threads of subtrees.
+        for (const char* name : {"luma", "weight"}) {
+            const double exact = metric(sample("h22_tonemap.json"), name, "thread_time");
+            QVERIFY(exact > 0 && std::abs(metric(sample("h22_tonemap.txt"), name, "thread_time") / exact - 1) < 0.1);
+        }
     }
 };
 

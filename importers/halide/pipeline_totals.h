@@ -1,0 +1,81 @@
+// What the reports of one pipeline add up to, Func by Func: the evidence that the schedule rules judge.
+#pragma once
+
+#include "importers/halide/metrics.h"
+
+#include <array>
+
+namespace reckon::halide {
+
+// One name, over all its instances and reports. Times are in nanoseconds.
+struct FuncTotals {
+    NameId name = noId;
+    Kind kind = Kind::Func;
+    // Some instance is computed at root; some instance is computed inside another Func.
+    bool atRoot = false;
+    bool nested = false;
+    // It has an entry that only allocates, which makes Halide pass it over.
+    bool storedApart = false;
+    bool approximated = false;
+    double self = 0;
+    double subtree = 0;
+    double subtreeThreadTime = 0;
+    double allocationsInParallelLoops = 0;
+
+    // The sum of a measure's values; nothing if no report has it.
+    std::optional<double> sum(Measure measure) const;
+    // The average number of busy threads in it and all that is computed inside it.
+    std::optional<double> threads() const;
+    std::optional<double> recompute() const;
+
+    std::array<double, measureCount> sums{};
+    // A bit for each Measure.
+    std::uint64_t known = 0;
+    double pointsNeeded = 0;
+    // The report that last added to pointsNeeded, which all instances of the Func share.
+    std::size_t neededIn = 0;
+};
+
+class PipelineTotals {
+public:
+    // Its metrics must still be Measures. One that is cut or untimed adds only its runs and samples.
+    void add(const Report& report);
+
+    const std::vector<FuncTotals>& funcs() const { return m_funcs; }
+    double timeIn(Kind kind) const;
+    double samplesIn(double nanos) const { return time > 0 ? nanos / time * samples : 0; }
+
+    Dialect dialect = Dialect::LegacyA;
+    // Of all reports.
+    std::int64_t allRuns = 0;
+    std::int64_t allTimedRuns = 0;
+    std::int64_t allSamples = 0;
+    // Of the reports that funcs() covers.
+    double runs = 0;
+    double timedRuns = 0;
+    double samples = 0;
+    double time = 0;
+    double largestHeap = 0;
+    // 0 if unknown.
+    double vectorBytes = 0;
+
+private:
+    struct Node {
+        std::size_t func = 0;
+        double time = 0;
+        double threadTime = 0;
+        bool runsInParallel = false;
+    };
+
+    std::size_t indexOf(const Entry& entry, std::size_t guess);
+    void addCounters(const Entry& entry, Node& node);
+
+    std::vector<FuncTotals> m_funcs;
+    // By name and kind.
+    std::unordered_map<std::uint64_t, std::size_t> m_indices;
+    std::size_t m_reports = 0;
+    // Parallel to the entries of the report in hand.
+    std::vector<Node> m_nodes;
+};
+
+} // namespace reckon::halide
