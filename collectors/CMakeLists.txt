@@ -77,6 +77,18 @@ set_target_properties(reckon-ur_preload PROPERTIES LINK_LIBRARIES "${CMAKE_DL_LI
 reckon_expose_headers(reckon-ur_preload PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/unified_runtime")
 reckon_export_only(reckon-ur_preload "ur*")
 
+find_path(VULKAN_LAYER_INCLUDE_DIR vulkan/vk_layer.h)
+if(VULKAN_LAYER_INCLUDE_DIR)
+    reckon_collector(vulkan)
+    target_include_directories(reckon-vulkan SYSTEM PRIVATE "${VULKAN_LAYER_INCLUDE_DIR}")
+    target_link_libraries(reckon-vulkan PRIVATE reckon_device)
+    reckon_export_only(reckon-vulkan vkNegotiateLoaderLayerInterfaceVersion)
+    configure_file(vulkan/reckon-vulkan.json "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/reckon/" COPYONLY)
+    install(FILES vulkan/reckon-vulkan.json DESTINATION lib/reckon)
+else()
+    message(STATUS "Vulkan headers were not found, so the Vulkan layer is left out")
+endif()
+
 reckon_layer(recorder recorder PUBLIC reckon_wire reckon_capture Threads::Threads)
 
 include(CMakePackageConfigHelpers)

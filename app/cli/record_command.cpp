@@ -17,19 +17,17 @@ public:
     void declare(OptionList& options) override {
         m_command.declare(options);
         m_capture.declare(options);
-        options.option("--mode", m_mode, "concurrent|isolated",
-                       "Whether device work may overlap, as it does by default, or is timed alone");
+        m_mode.declare(options);
         options.option("--repeat", m_repeat, "N", "Run it N times; `reckon compare` treats each as a repetition");
     }
 
     int run() override {
         constexpr std::int64_t maxRepetitions = 1'000'000;
-        if (m_mode != "concurrent" && m_mode != "isolated")
-            throw Failure("--mode must be concurrent or isolated, not \"" + m_mode + "\"");
+        const std::string mode = m_mode.resolve();
         const std::int64_t repetitions = parseInteger(m_repeat).value_or(0);
         if (repetitions < 1 || repetitions > maxRepetitions)
             throw Failure("--repeat needs a whole number from 1 to 1,000,000, not \"" + m_repeat + "\"");
-        const RecordOptions options{m_command.resolve(arguments), m_mode, static_cast<std::uint32_t>(repetitions)};
+        const RecordOptions options{m_command.resolve(arguments), mode, static_cast<std::uint32_t>(repetitions)};
         const RecordingSummary summary = recordCommand(options, m_capture.resolve(options.command.front()));
         printSummary(summary);
         return summary.exitStatus;
@@ -38,7 +36,7 @@ public:
 private:
     CommandArguments m_command;
     CaptureArguments m_capture;
-    std::string m_mode = "concurrent";
+    ModeArgument m_mode;
     std::string m_repeat = "1";
 };
 

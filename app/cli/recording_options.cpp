@@ -48,6 +48,17 @@ std::vector<std::string> CommandArguments::resolve(const std::vector<std::string
     return command;
 }
 
+void ModeArgument::declare(OptionList& options) {
+    options.option("--mode", mode, "concurrent|isolated",
+                   "Whether device work may overlap, as it does by default, or is timed alone");
+}
+
+std::string ModeArgument::resolve() const {
+    if (mode != "concurrent" && mode != "isolated")
+        throw Failure("--mode must be concurrent or isolated, not \"" + mode + "\"");
+    return mode;
+}
+
 void printSummary(const RecordingSummary& summary) {
     writeAll(STDERR_FILENO, summary.text());
 }

@@ -26,6 +26,13 @@ struct CommandArguments {
     std::vector<std::string> resolve(const std::vector<std::string>& arguments) const;
 };
 
+struct ModeArgument {
+    std::string mode = "concurrent";
+
+    void declare(OptionList& options);
+    std::string resolve() const;
+};
+
 void printSummary(const RecordingSummary& summary);
 
 } // namespace reckon

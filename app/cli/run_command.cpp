@@ -14,17 +14,21 @@ public:
                 "reckon run -- bash                 everything started from this shell can be attached to"};
     }
 
-    void declare(OptionList& options) override { m_command.declare(options); }
+    void declare(OptionList& options) override {
+        m_command.declare(options);
+        m_mode.declare(options);
+    }
 
     int run() override {
         const std::vector<std::string> command = m_command.resolve(arguments);
-        prepareEnvironment();
+        prepareEnvironment(m_mode.resolve());
         const int error = execute(command);
         throw systemFailure(command.front(), "cannot start it", error);
     }
 
 private:
     CommandArguments m_command;
+    ModeArgument m_mode;
 };
 
 } // namespace

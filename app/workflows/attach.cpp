@@ -173,7 +173,7 @@ private:
                             {.program = m_process.name,
                              .properties = {{"command", shellCommand(m_process.command)},
                                             {"directory", m_process.directory},
-                                            {"mode", "concurrent"}},
+                                            {"mode", m_process.mode}},
                              .ringBytes = m_capture.ringBytes});
         const Nanos opened = wire::monotonicNanos();
         OpenGates gates(m_process.identity, recording.ticket());

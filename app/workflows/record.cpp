@@ -53,7 +53,7 @@ public:
         if (!m_capture.viewer.empty())
             m_viewer.emplace(std::vector<std::string>{m_capture.viewer, "--follow", fs::absolute(m_capture.output)},
                              m_signals);
-        prepareEnvironment();
+        prepareEnvironment(m_options.mode);
         std::uint32_t done = 0;
         try {
             while (recordOnce(done++) && done < m_options.repetitions) {}

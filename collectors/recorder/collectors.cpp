@@ -1,5 +1,7 @@
 #include "collectors/recorder/collectors.h"
 
+#include "collectors/wire/rendezvous.h"
+
 #include <cstdlib>
 #include <filesystem>
 #include <sstream>
@@ -38,6 +40,21 @@ void allowPreloading() {
         setenv("ASAN_OPTIONS", (before ? option + ':' + before : option).c_str(), 1);
 }
 
+// The loader finds a layer through its manifest. Ours goes first, so that the user's layers see what it adds.
+void enableVulkanLayer(const std::filesystem::path& library) {
+    const std::filesystem::path manifest = library.parent_path() / "reckon-vulkan.json";
+    joinList("VK_ADD_LAYER_PATH", manifest);
+    // Where this one is set, the loader ignores the other.
+    if (std::getenv("VK_LAYER_PATH"))
+        joinList("VK_LAYER_PATH", manifest);
+    const std::string name = "VK_LAYER_RECKON_timing";
+    const char* before = std::getenv("VK_INSTANCE_LAYERS");
+    if (const std::string others = before ? before : ""; others.find(name) == std::string::npos)
+        setenv("VK_INSTANCE_LAYERS", (others.empty() ? name : name + ':' + others).c_str(), 1);
+    // Without it, ggml names no pipeline and marks no graph.
+    setenv("GGML_VK_DEBUG_MARKERS", "1", 0);
+}
+
 } // namespace
 
 std::vector<InstalledCollector> installedCollectors() {
@@ -53,6 +70,8 @@ std::vector<InstalledCollector> installedCollectors() {
          "OpenCL kernels, copies, maps, builds and waits, where the ICD loader supports layers", true},
         {wire::Collector::UnifiedRuntime, preloadVariable, libraries / "reckon/libreckon-ur_preload.so",
          "SYCL and Unified Runtime commands, profiling tags, builds and waits; so far run on a CPU device only", true},
+        {wire::Collector::Vulkan, "VK_ADD_LAYER_PATH", libraries / "reckon/libreckon-vulkan.so",
+         "Vulkan dispatches, copies, render passes, submits, waits and pipeline builds; so far run on lavapipe only", true},
     };
     for (InstalledCollector& collector : collectors) {
         collector.present = fs::exists(collector.path, unknown);
@@ -61,14 +80,17 @@ std::vector<InstalledCollector> installedCollectors() {
     return collectors;
 }
 
-void prepareEnvironment() {
+void prepareEnvironment(const std::string& mode) {
+    setenv(wire::modeVariable, mode.c_str(), 1);
     setenv(preparedVariable, "1", 1);
     for (const InstalledCollector& collector : installedCollectors()) {
         if (!collector.present || collector.variable.empty() || !collector.obstacle.empty())
             continue;
         if (collector.variable == preloadVariable)
             allowPreloading();
-        if (collector.joinsList)
+        if (collector.id == wire::Collector::Vulkan)
+            enableVulkanLayer(collector.path);
+        else if (collector.joinsList)
             joinList(collector.variable, collector.path);
         else
             setenv(collector.variable.c_str(), collector.path.c_str(), 1);

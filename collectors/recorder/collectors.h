@@ -28,6 +28,7 @@ std::vector<InstalledCollector> installedCollectors();
 inline constexpr const char* preparedVariable = "RECKON_PREPARED";
 
 // Changes this process's environment, so that every program it starts carries dormant collectors.
-void prepareEnvironment();
+// `mode` is "concurrent" or "isolated".
+void prepareEnvironment(const std::string& mode);
 
 } // namespace reckon

@@ -33,7 +33,7 @@ constexpr std::array knownRuntimes{
             "With ti.init(kernel_profiler=True), ti.profiler.print_kernel_profiler_info() prints what Reckon reads."},
     Runtime{"simpler", "/libhost_runtime", "", "Send its standard error to a file; Reckon reads its [STRACE] lines."},
     Runtime{"Unified Runtime", "/libur_loader", "", "Its commands are recorded under `reckon record` or `reckon run`."},
-    Runtime{"Vulkan", "/libvulkan.so", "", markItYourself},
+    Runtime{"Vulkan", "/libvulkan.so", "", "Its commands are recorded under `reckon record` or `reckon run`."},
     Runtime{"OpenCL", "/libOpenCL.so", "",
             "Its commands are recorded under `reckon record` or `reckon run`, if its ICD loader supports layers."},
     Runtime{"CUDA", "/libcuda.so", "", markItYourself},
@@ -113,6 +113,7 @@ Result<ProcessInfo> inspectProcess(int pid) {
                      .environment = splitAtNul(readEntry(pid, "environ")),
                      .runtimes = runtimesIn(maps, {})};
     info.prepared = contains(maps, clientLibrary) || !valueIn(info.environment, preparedVariable).empty();
+    info.mode = valueIn(info.environment, wire::modeVariable) == "isolated" ? "isolated" : "concurrent";
     const char* ownDirectory = std::getenv(wire::directoryVariable);
     info.sharesRendezvous = valueIn(info.environment, wire::directoryVariable) == (ownDirectory ? ownDirectory : "")
                          || contains(maps, std::string(wire::rendezvousPath().data()) + "/gate-");

@@ -37,6 +37,8 @@ struct ProcessInfo {
     std::vector<const Runtime*> runtimes;
     // It carries dormant collectors: it was started under `reckon run`, or has loaded libreckon.
     bool prepared = false;
+    // What `--mode` was when it was started.
+    std::string mode;
     // It looks for recorders in the same directory as this process.
     bool sharesRendezvous = true;
 };

@@ -60,8 +60,9 @@ enum class RecordType : std::uint8_t {
 enum class ArgumentType : char { Integer = 'i', Number = 'n', Text = 't' };
 
 // Who wrote a record, so that the recorder can say what each collector saw.
-enum class Collector : std::uint8_t { Api, Nvtx, OpenCl, UnifiedRuntime };
-inline constexpr std::array<std::string_view, 4> collectorNames{"libreckon", "NVTX", "OpenCL", "SYCL/UR"};
+enum class Collector : std::uint8_t { Api, Nvtx, OpenCl, UnifiedRuntime, Vulkan, Cuda, Halide, Taichi };
+inline constexpr std::array<std::string_view, 8> collectorNames{"libreckon", "NVTX", "OpenCL", "SYCL/UR",
+                                                                "Vulkan",    "CUDA", "Halide", "Taichi"};
 
 struct Details {
     // A name in the session's site table, or 0.

@@ -10,6 +10,8 @@ namespace reckon::wire {
 inline constexpr const char* directoryVariable = "RECKON_RUNTIME_DIR";
 // The ticket, in decimal, that `reckon record` hands down to everything it starts.
 inline constexpr const char* ticketVariable = "RECKON_SESSION";
+// "isolated" makes collectors time each piece of device work alone, where they can.
+inline constexpr const char* modeVariable = "RECKON_MODE";
 
 // The same in every version, and valid when all zero.
 struct Gate {

@@ -4,7 +4,6 @@
 #include <QFile>
 #include <QStandardPaths>
 
-#include <csignal>
 #include <set>
 
 using namespace reckon;
@@ -20,18 +19,6 @@ Words steps(Words names = {}) {
 Words dormant(Words command) {
     command.insert(command.begin(), {programPath("reckon"), "run", "--"});
     return command;
-}
-
-// Records the process for as long as `meanwhile` takes. The capture appears once the process has been woken.
-SharedProfile whileAttached(const Sandbox& box, const Child& target, const std::function<void()>& meanwhile) {
-    const QString capture = QString::fromStdString(box.capturePath());
-    QFile::remove(capture);
-    Child recorder({programPath("reckon"), "attach", std::to_string(target.pid()), "-o", box.capturePath()});
-    waitUntil("the recorder has attached", [&] { return QFile::exists(capture); });
-    meanwhile();
-    recorder.signal(SIGINT);
-    recorder.finish();
-    return box.capture();
 }
 
 std::string lengthsOf(const Profile& profile, std::string_view name) {

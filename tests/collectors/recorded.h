@@ -5,7 +5,10 @@
 #include "tests/support/registry.h"
 #include "tests/support/sandbox.h"
 
+#include <QFile>
+
 #include <algorithm>
+#include <csignal>
 
 #define VERIFY_STATUS(outcome, expected) QVERIFY2((outcome).status == (expected), (outcome).err.c_str())
 // Evaluates `text` twice.
@@ -16,6 +19,18 @@ namespace reckon::test {
 
 inline Words scenario(const std::string& name, long count = 0) {
     return {workloadPath("scenarios"), name, std::to_string(count)};
+}
+
+// Records the process for as long as `meanwhile` takes. The capture appears once the process has been woken.
+inline SharedProfile whileAttached(const Sandbox& box, const Child& target, const std::function<void()>& meanwhile) {
+    const QString capture = QString::fromStdString(box.capturePath());
+    QFile::remove(capture);
+    Child recorder({programPath("reckon"), "attach", std::to_string(target.pid()), "-o", box.capturePath()});
+    waitUntil("the recorder has attached", [&] { return QFile::exists(capture); });
+    meanwhile();
+    recorder.signal(SIGINT);
+    recorder.finish();
+    return box.capture();
 }
 
 inline std::vector<SpanRef> spansNamed(const Profile& profile, std::string_view name) {

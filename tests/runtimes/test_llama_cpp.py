@@ -1,5 +1,7 @@
-"""Runs llama.cpp on lavapipe, a Vulkan device in software, and imports what its loggers print."""
+"""Runs llama.cpp on lavapipe, a Vulkan device in software, records it, and imports what its loggers print."""
 
+import collections
+import json
 import os
 import platform
 import random
@@ -7,6 +9,9 @@ import re
 import struct
 import subprocess
 import sys
+import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -64,8 +69,8 @@ def tiny_model():
 
 
 @pytest.fixture(scope="module")
-def llama_bench(conda_env, runtime_cache, tmp_path_factory):
-    """llama_bench(SWITCH=value...) runs the benchmark with those GGML_VK_ switches and returns its log's path."""
+def llama(conda_env, runtime_cache, tmp_path_factory):
+    """The installation, the model, llama-bench's command line and the environment to run it in."""
     prefix = conda_env("llama-cpp", PACKAGES)
     model = tmp_path_factory.mktemp("model") / "tiny.gguf"
     model.write_bytes(tiny_model())
@@ -78,15 +83,23 @@ def llama_bench(conda_env, runtime_cache, tmp_path_factory):
         "GALLIVM_PERF": "nopt",
         "MESA_SHADER_CACHE_DIR": str(runtime_cache / "mesa-shaders"),
         "LP_NUM_THREADS": "1",
+        "RECKON_RUNTIME_DIR": str(model.parent / "rendezvous"),
     }
+    options = f"-p {PROMPT} -n {TOKENS} -r 1 -t 1 -ngl 99 -fa 1".split()
+    command = [prefix / "bin/llama-bench", "-m", model, *options]
+    return SimpleNamespace(prefix=prefix, model=model, command=command, environment=environment)
+
+
+@pytest.fixture(scope="module")
+def llama_bench(llama, tmp_path_factory):
+    """llama_bench(SWITCH=value...) runs the benchmark with those GGML_VK_ switches and returns its log's path."""
 
     def run(**switches):
         log = tmp_path_factory.mktemp("llama") / "bench.log"
-        options = f"-p {PROMPT} -n {TOKENS} -r 1 -t 1 -ngl 99 -fa 1".split()
         with log.open("wb") as output:
             done = subprocess.run(
-                [prefix / "bin/llama-bench", "-m", model, *options],
-                env=environment | {f"GGML_VK_{key}": str(value) for key, value in switches.items()},
+                llama.command,
+                env=llama.environment | {f"GGML_VK_{key}": str(value) for key, value in switches.items()},
                 stdout=output,
                 stderr=subprocess.STDOUT,
                 timeout=900,
@@ -145,3 +158,82 @@ def test_a_log_without_times_names_the_switch(llama_bench, reckon, switches):
 
     assert done.returncode == 2
     assert "GGML_VK_PERF_LOGGER=1" in done.stderr
+
+
+MODES = ["concurrent", "isolated"]
+
+
+def output_of(*command, env=None):
+    done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=900, check=False)
+    assert done.returncode == 0, done.stderr[-2000:]
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def device_work(reckon, report):
+    """device_work(capture) is the number of device spans, and how often each command ran in them."""
+
+    def read(capture):
+        result = report(capture)
+        assert not codes(result) & {"untimed-commands", "coarse-submissions", "lost-records", "unreadable-record"}
+        assert graphs_by_scope(result)["graph"] == GRAPHS
+        rows = [row for row in result["rows"] if row["domain"] == "device"]
+        assert all(row["scope"] == "graph" for row in rows if "mul_mat" in row["name"])
+        events = json.loads(output_of(reckon, "report", capture, "--format", "chrome"))["traceEvents"]
+        devices = {e["pid"] for e in events if e["name"] == "process_name" and "llvmpipe" in e["args"]["name"]}
+        names = [event["name"] for event in events if event["ph"] == "X" and event["pid"] in devices]
+        assert sum(event["ph"] == "s" for event in events) == len(names)
+        commands = collections.Counter()
+        for member in (member for name in names for member in name.split(" + ")):
+            name, _, times = member.partition(" x")
+            commands[name] += int(times or 1)
+        return len(names), commands
+
+    return read
+
+
+@pytest.fixture(scope="module")
+def recorded(llama, reckon, device_work, tmp_path_factory):
+    """The device work of llama-bench in each mode."""
+    work = {}
+    for mode in MODES:
+        capture = tmp_path_factory.mktemp(mode) / "llama.rkn"
+        output_of(reckon, "record", "--mode", mode, "-o", capture, "--", *llama.command, env=llama.environment)
+        work[mode] = device_work(capture)
+    return work
+
+
+def test_the_layer_sees_each_command_once_in_both_modes(recorded):
+    (groups, grouped), (spans, commands) = recorded["concurrent"], recorded["isolated"]
+
+    assert grouped == commands
+    assert groups < spans == commands.total()
+    assert sum(count for name, count in commands.items() if name.startswith("flash_attn")) == LAYERS * GRAPHS
+    assert not [name for name in commands if "shader" in name]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_attaching_sees_the_same_commands(llama, reckon, recorded, device_work, tmp_path, mode):
+    capture = tmp_path / "attached.rkn"
+    start = [reckon, "run", "--mode", mode, "--", "sh", "-c", 'echo ready; read line; exec "$@"', "sh", *llama.command]
+    with subprocess.Popen(start, env=llama.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as program:
+        program.stdout.readline()
+        with subprocess.Popen([reckon, "attach", str(program.pid), "-o", capture], env=llama.environment) as recorder:
+            while not capture.exists() and recorder.poll() is None:
+                time.sleep(0.02)
+            program.communicate(timeout=900)
+
+    assert (program.returncode, recorder.returncode) == (0, 0)
+    assert device_work(capture) == recorded[mode]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_the_layer_changes_no_logit(llama, reckon, report, tmp_path, mode):
+    script = Path(__file__).resolve().parents[1] / "workloads/llama_logits.py"
+    command = [sys.executable, script, llama.prefix / "lib", llama.model, str(VOCABULARY)]
+    capture = tmp_path / "logits.rkn"
+    logits = output_of(reckon, "record", "--mode", mode, "-o", capture, "--", *command, env=llama.environment)
+
+    assert logits == output_of(*command, env=llama.environment)
+    assert len(set(logits.split())) == 3
+    assert graphs_by_scope(report(capture))["graph"] == 3

@@ -52,6 +52,17 @@ target_compile_options(ur_stand_in PRIVATE -O0 -fsemantic-interposition)
 reckon_workload(ur_host.c ${CMAKE_DL_LIBS})
 add_dependencies(workloads ur_tag_support ur_stand_in)
 
+find_package(Vulkan QUIET)
+if(TARGET reckon-vulkan AND Vulkan_FOUND AND Vulkan_GLSLANG_VALIDATOR_EXECUTABLE)
+    set(shader "${CMAKE_CURRENT_BINARY_DIR}/scramble.spv")
+    add_custom_command(OUTPUT "${shader}" DEPENDS scramble.comp VERBATIM
+        COMMAND Vulkan::glslangValidator --quiet -V "${CMAKE_CURRENT_SOURCE_DIR}/scramble.comp" -o "${shader}")
+    reckon_workload(vulkan_steps.cpp Vulkan::Vulkan)
+    target_sources(vulkan_steps PRIVATE "${shader}")
+    target_compile_options(vulkan_steps PRIVATE -O0)
+    target_compile_definitions(vulkan_steps PRIVATE "SHADER_PATH=\"${shader}\"")
+endif()
+
 # Only this one program is built with ThreadSanitizer, from the ring's header.
 reckon_workload(ring_stress.cpp)
 reckon_expose_headers(ring_stress PRIVATE "${PROJECT_SOURCE_DIR}/collectors/wire")

@@ -1,0 +1,97 @@
+// What the layer knows of one command buffer, and the timestamps that it puts between the program's commands.
+#pragma once
+
+#include "collectors/vulkan/groups.h"
+#include "collectors/vulkan/problems.h"
+
+namespace reckon::vulkan {
+
+struct Device;
+struct Queue;
+
+// Vulkan lets one thread at a time record into a command buffer, so recording takes no lock of its own.
+class CommandBuffer {
+public:
+    // One execution. There is at most one at a time, since buffers for simultaneous use get no timestamps.
+    struct Execution {
+        // Null unless it is among that queue's pending work.
+        Queue* queue = nullptr;
+        std::uint64_t session = 0;
+        std::int64_t submitted = 0;
+        reckon_launch launch{};
+    };
+
+    void open(Device& device, VkCommandBuffer handle, bool secondary, bool canTime);
+    // Reports what it last ran and gives its queries back. The device must be done with it.
+    void forget();
+
+    void begin(VkCommandBufferUsageFlags usage);
+    void end();
+
+    // Around a command that does work.
+    void beforeWork(const Member& member);
+    void afterWork();
+    // Before a barrier of the program's.
+    void endGroup();
+    // Around a render pass, inside which nothing is added.
+    void beforePass(VkRenderingFlags flags);
+    void afterPass();
+    // Around vkCmdExecuteCommands of one buffer, which is null if the layer does not know it.
+    void beforeSecondary(const CommandBuffer* secondary);
+    void afterSecondary(const CommandBuffer* secondary);
+
+    // Makes this a pair of the layer's own buffers that time whatever is submitted between them.
+    bool recordBracket(VkCommandBuffer closing);
+
+    VkCommandBuffer handle() const { return m_handle; }
+    // Null except in a bracket.
+    VkCommandBuffer closingHandle() const { return m_closing; }
+    bool isTimed() const { return m_state == State::Timing; }
+    bool hasWork() const { return m_hasWork; }
+    // Why it, or a secondary buffer in it, is not timed in detail.
+    Problem problem() const { return m_problem; }
+
+    std::span<const Group> groups() const { return {m_groups.begin(), m_groups.size()}; }
+    std::span<const Member> membersOf(const Group& group) const {
+        return {m_members.begin() + group.firstMember, group.memberCount};
+    }
+
+    // What a dispatch would run now.
+    Member kernel;
+    // These two are guarded by the device's mutex.
+    Execution execution;
+    CommandBuffer* next = nullptr;
+
+private:
+    // Listing keeps one group without timestamps, for a primary buffer to time from outside.
+    enum class State { Ignoring, Listing, Timing };
+
+    void giveUp(Problem problem);
+    bool openGroup();
+    void addMember(const Member& member);
+    void writeTimestamp();
+    void holdBack() const;
+    void copyResults();
+    void adopt(const CommandBuffer& secondary);
+
+    Device* m_device = nullptr;
+    VkCommandBuffer m_handle = VK_NULL_HANDLE;
+    VkCommandBuffer m_closing = VK_NULL_HANDLE;
+    bool m_secondary = false;
+    bool m_canTime = false;
+
+    State m_state = State::Ignoring;
+    Problem m_problem = Problem::None;
+    bool m_hasWork = false;
+    bool m_groupIsOpen = false;
+    bool m_inPass = false;
+    bool m_passSuspends = false;
+    bool m_splitsPass = false;
+    Array<Group> m_groups;
+    Array<Member> m_members;
+    Array<QueryBlock> m_blocks;
+    // Those of the secondary buffers that it executes.
+    Array<QueryBlock> m_borrowedBlocks;
+};
+
+} // namespace reckon::vulkan

@@ -1,0 +1,73 @@
+// What the layer keeps for each VkDevice, and how a call finds it.
+#pragma once
+
+#include "collectors/device/handle_map.h"
+#include "collectors/device/mutex.h"
+#include "collectors/vulkan/timeline.h"
+
+#include <vulkan/vk_layer.h>
+
+#include <atomic>
+
+namespace reckon::vulkan {
+
+struct CommandPool {
+    bool canTime = false;
+    device::HandleMap<CommandBuffer*> buffers;
+};
+
+// A shader module or a compute pipeline.
+struct Shader {
+    const char* name = nullptr;
+    std::uint64_t hash = 0;
+};
+
+// Never freed, so that it can be found without a lock: a later VkDevice takes it over.
+struct Device {
+    // Null while it is free.
+    std::atomic<void*> key = nullptr;
+    Device* older = nullptr;
+
+    VkDevice handle = VK_NULL_HANDLE;
+    NextLayer next;
+    PFN_vkSetDeviceLoaderData setLoaderData = nullptr;
+    bool isolates = false;
+    // A bit for each queue family that can write, reset and copy timestamps.
+    std::uint64_t timedFamilies = 0;
+
+    device::Mutex mutex;
+    QueryStore queries;
+    Timeline timeline;
+
+    // Never taken while `mutex` is held.
+    device::Mutex objectMutex;
+    device::HandleMap<CommandPool> pools;
+    device::HandleMap<CommandBuffer*> buffers;
+    device::HandleMap<Shader> modules;
+    device::HandleMap<Shader> pipelines;
+
+    bool canTime(std::uint32_t family) const { return family < 64 && (timedFamilies >> family & 1) != 0; }
+
+    // Null if there was no memory for it.
+    CommandBuffer* findBuffer(VkCommandBuffer buffer);
+    void addBuffer(VkCommandPool pool, VkCommandBuffer buffer, bool secondary);
+    void removeBuffer(VkCommandPool pool, VkCommandBuffer buffer);
+    void removePool(VkCommandPool pool);
+    // Before the driver's vkDestroyDevice.
+    void close();
+};
+
+// An instance shares this with its physical devices, and a device with its queues and command buffers.
+inline void* dispatchKey(const void* handle) {
+    return *static_cast<void* const*>(handle);
+}
+
+// Null if there is no memory.
+Device* claimDevice(VkDevice handle);
+// Of a VkDevice, VkQueue or VkCommandBuffer.
+Device& deviceOf(const void* handle);
+
+// Sees to it that submitted work is reported even if the program makes no further call.
+void watchDevices();
+
+} // namespace reckon::vulkan

@@ -1,0 +1,55 @@
+// The submitted work of one device, which becomes spans as its timestamps arrive, and that device's clock.
+#pragma once
+
+#include "collectors/device/device_clock.h"
+#include "collectors/device/linked_queue.h"
+#include "collectors/vulkan/command_buffer.h"
+
+namespace reckon::vulkan {
+
+struct Queue {
+    VkQueue handle = VK_NULL_HANDLE;
+    std::uint32_t family = 0;
+    reckon_track* track = nullptr;
+    device::LinkedQueue<CommandBuffer> pending;
+
+    // Brackets time what has no timestamps of its own. Only the thread that submits uses their pool.
+    VkCommandPool bracketPool = VK_NULL_HANDLE;
+    Array<CommandBuffer*> brackets;
+    device::LinkedQueue<CommandBuffer> idleBrackets;
+};
+
+// Guarded by the device's mutex.
+class Timeline {
+public:
+    // Without `readClock`, the clock is bounded by submits and completions.
+    void open(VkDevice handle, const char* name, double period, unsigned bits, PFN_vkGetCalibratedTimestampsEXT readClock);
+    void close();
+
+    void addQueue(VkQueue handle, std::uint32_t family, std::uint32_t index);
+    Queue* findQueue(VkQueue handle) const;
+    std::span<Queue* const> queues() const { return {m_queues.begin(), m_queues.size()}; }
+
+    // Call collect() first: the buffer's queries may have served one that is finished but not yet reported.
+    void expect(CommandBuffer& buffer, const CommandBuffer::Execution& execution);
+    // Takes back what was expected at that time, after a submit that failed.
+    void cancel(Queue& queue, std::int64_t submitted);
+    // Reports all that has finished. It never waits.
+    void collect();
+    // The buffer is about to be used for something else.
+    void settle(CommandBuffer& buffer);
+    // The last collect(). The driver may be gone afterwards, so the clock is not read again.
+    void finish();
+
+private:
+    void report(const CommandBuffer& buffer);
+    void sampleClock();
+
+    VkDevice m_handle = VK_NULL_HANDLE;
+    PFN_vkGetCalibratedTimestampsEXT m_readClock = nullptr;
+    reckon_device* m_device = nullptr;
+    device::DeviceClock m_clock;
+    Array<Queue*> m_queues;
+};
+
+} // namespace reckon::vulkan

@@ -1,0 +1,230 @@
+// The Vulkan layer, on lavapipe.
+#include "tests/collectors/recorded.h"
+
+#include <QFile>
+#include <QRegularExpression>
+
+#include <sstream>
+
+using namespace reckon;
+using namespace reckon::test;
+
+namespace {
+
+Words steps(Words names = {}) {
+    names.insert(names.begin(), workloadPath("vulkan_steps"));
+    return names;
+}
+
+Words with(Words settings, const Words& command) {
+    settings.insert(settings.begin(), "env");
+    settings.insert(settings.end(), command.begin(), command.end());
+    return settings;
+}
+
+std::vector<SpanRef> deviceSpans(const Profile& profile) {
+    std::vector<SpanRef> found;
+    for (TrackId track = 0; track < profile.tracks.size(); ++track) {
+        const bool onDevice = profile.trackInfos[track].domain == Domain::Device;
+        for (std::uint32_t span = 0; onDevice && span < profile.tracks[track].spans.size(); ++span)
+            found.push_back({track, span});
+    }
+    return found;
+}
+
+// A line for each device span: its name and arguments, without the hashes, which depend on the shader compiler.
+QString listing(const Profile& profile) {
+    std::string text;
+    for (const SpanRef span : deviceSpans(profile)) {
+        text += profile.names[profile.tracks[span.track].spans.name[span.index]];
+        text += ": " + argumentText(profile, span) + "\n";
+    }
+    return QString::fromStdString(text).remove(QRegularExpression(" ?shader=\\w+|(?<=shader) [0-9a-f]+"));
+}
+
+QString codes(const Profile& profile) {
+    QStringList all;
+    for (const Warning& warning : profile.warnings)
+        all << QString::fromStdString(warning.code);
+    return all.join(' ');
+}
+
+const QString one = "scramble: group_counts=4x1x1\n";
+const QString submission = "submission: \n";
+const QString concurrentGroups = "vkCmdFillBuffer: bytes=128\n"
+                                 "scramble x2 + shader: commands=3 group_counts=8x2x1 (2 times), 3x2x1\n"
+                                 "vkCmdCopyBuffer: bytes=64\n"
+                                 "scramble: \n";
+const QString isolatedGroups = "vkCmdFillBuffer: bytes=128\n"
+                               "scramble: group_counts=8x2x1\n"
+                               "shader: group_counts=3x2x1\n"
+                               "scramble: group_counts=8x2x1\n"
+                               "vkCmdCopyBuffer: bytes=64\n"
+                               "scramble: \n";
+
+void addModes() {
+    QTest::addColumn<QString>("mode");
+    QTest::newRow("concurrent") << "concurrent";
+    QTest::newRow("isolated") << "isolated";
+}
+
+} // namespace
+
+class VulkanTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase() {
+        if (!QFile::exists(QString::fromStdString(steps().front())))
+            QSKIP("built without Vulkan");
+    }
+
+    void timesEveryCommandOnce_data() {
+        QTest::addColumn<QString>("names");
+        QTest::addColumn<QString>("mode");
+        QTest::addColumn<QString>("spans");
+        QTest::addColumn<QString>("warnings");
+        const auto add = [](const char* names, const QString& spans, const char* warnings = "",
+                            const char* mode = "concurrent") {
+            QTest::addRow("%s, %s", names, mode) << names << mode << spans << warnings;
+        };
+        add("groups vanish", concurrentGroups);
+        add("groups", isolatedGroups, "", "isolated");
+        add("long", one.repeated(100));
+        add("replay replay replay", one.repeated(9));
+        add("secondary", one.repeated(5));
+        add("shared-secondary", one + QString("scramble x2: commands=2 group_counts=4x1x1 (2 times)\n").repeated(2),
+            "coarse-submissions");
+        add("simultaneous simultaneous", (submission + one + submission).repeated(2), "coarse-submissions");
+        add("second-variants", "scramble: group_counts=5x1x1\nvkCmdCopyBuffer2: bytes=20\n");
+        add("passes", one + "render pass: \nrender pass: \n");
+        add("split-pass", submission, "coarse-submissions");
+        add("replay stuck", one.repeated(3), "untimed-commands");
+    }
+
+    void timesEveryCommandOnce() {
+        QFETCH(QString, names);
+        QFETCH(QString, mode);
+        Words command = steps();
+        for (const QString& name : names.split(' '))
+            command.push_back(name.toStdString());
+        const Sandbox box;
+        const Outcome outcome = box.record(command, {"--mode", mode.toStdString()});
+        VERIFY_STATUS(outcome, 0);
+        const SharedProfile profile = box.capture();
+        QTEST(listing(*profile), "spans");
+        QTEST(codes(*profile), "warnings");
+        QCOMPARE(profile->links.size(), deviceSpans(*profile).size());
+    }
+
+    void keepsDevicesApart() {
+        const Sandbox box;
+        QCOMPARE(box.record(steps({"second-device", "second-device"})).status, 0);
+        const SharedProfile profile = box.capture();
+        QCOMPARE(profile->calibrations.size(), 3);
+        QCOMPARE(finishedSpans(*profile, "scramble"), 10);
+        QCOMPARE(finishedSpans(*profile, "submission"), 2);
+    }
+
+    void placesWorkBetweenItsSubmitAndTheWait_data() {
+        QTest::addColumn<QString>("setting");
+        QTest::newRow("calibrated timestamps") << "VULKAN_STEPS_NEW=1";
+        QTest::newRow("bounded by submits") << "VULKAN_STEPS_OLD=1";
+    }
+
+    void placesWorkBetweenItsSubmitAndTheWait() {
+        QFETCH(QString, setting);
+        const Sandbox box;
+        QCOMPARE(box.record(with({setting.toStdString()}, steps({"replay", "replay"}))).status, 0);
+        const SharedProfile profile = box.capture();
+        const auto kernels = deviceSpans(*profile);
+        const auto submits = spansNamed(*profile, "vkQueueSubmit");
+        const auto waits = spansNamed(*profile, "vkWaitForFences");
+        QVERIFY(kernels.size() == 6 && submits.size() == 2 && waits.size() == 2);
+        const Nanos error = profile->calibrations.at(0).mapping.value().errorBound;
+        for (std::size_t index = 0; index < kernels.size(); ++index) {
+            const TimeRange call = rangeOf(*profile, submits[index / 3]);
+            const TimeRange kernel = rangeOf(*profile, kernels[index]);
+            const Nanos launched = profile->links.at(index).from.time;
+            QVERIFY(launched >= call.start && launched <= call.end);
+            QVERIFY(kernel.start + error >= call.start && kernel.end - error <= rangeOf(*profile, waits[index / 3]).end);
+        }
+        const auto kindOf = [&](SpanRef span) { return profile->tracks[span.track].spans.kind[span.index]; };
+        QCOMPARE(kindOf(kernels[0]), SpanKind::Kernel);
+        QCOMPARE(kindOf(waits[0]), SpanKind::Wait);
+        QCOMPARE(kindOf(spansNamed(*profile, "vkCreateComputePipelines").at(0)), SpanKind::Compile);
+    }
+
+    void agreesWithTheProgramsOwnTimestamps() {
+        const Sandbox box;
+        const Outcome outcome = box.record(steps({"profiled"}));
+        VERIFY_STATUS(outcome, 0);
+        Nanos inner = 0;
+        Nanos outer = 0;
+        std::istringstream(outcome.out) >> inner >> outer;
+        const SharedProfile profile = box.capture();
+        const Nanos length = rangeOf(*profile, spansNamed(*profile, "scramble x2").at(0)).length();
+        QVERIFY(0 < inner && inner <= length && length <= outer);
+    }
+
+    void hashesAreStableAndTellSpecializationsApart() {
+        const auto hashes = [] {
+            const Sandbox box;
+            box.record(steps({"groups"}), {"--mode", "isolated"});
+            const SharedProfile profile = box.capture();
+            const auto hashOf = [&](std::size_t index) {
+                return std::string(findProperty(profile->argumentsOf(deviceSpans(*profile).at(index)), "shader"));
+            };
+            return std::pair(hashOf(1), hashOf(2));
+        };
+        const auto first = hashes();
+        QVERIFY(first.first != first.second && first == hashes());
+    }
+
+    void changesNoResultAndPassesValidation_data() { addModes(); }
+
+    // The validation layer prints to standard output.
+    void changesNoResultAndPassesValidation() {
+        QFETCH(QString, mode);
+        const Sandbox box;
+        const Words command = steps({"groups", "long", "replay", "replay", "secondary", "shared-secondary", "simultaneous",
+                                     "simultaneous", "second-variants", "passes", "split-pass", "second-device"});
+        const Words validated{"VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation", "VK_LOADER_DEBUG=layer"};
+        const Outcome alone = Child(with(validated, command)).finish();
+        VERIFY_STATUS(alone, 0);
+        QVERIFY2(alone.out.find("Validation") == std::string::npos, alone.out.c_str());
+        const Outcome recorded = Child(with(validated, box.recording(command, {"--mode", mode.toStdString()}))).finish();
+        QCOMPARE(QString::fromStdString(recorded.out), QString::fromStdString(alone.out));
+        const std::string chain = recorded.err.substr(recorded.err.find("vkCreateDevice layer callstack"));
+        VERIFY_CONTAINS(chain.substr(chain.find("VK_LAYER_RECKON_timing")).substr(0, chain.find("<Device>")),
+                        "VK_LAYER_KHRONOS_validation");
+        QVERIFY(finishedSpans(*box.capture(), "scramble") > 100);
+    }
+
+    void hasNamesAfterEachAttach_data() { addModes(); }
+
+    void hasNamesAfterEachAttach() {
+        QFETCH(QString, mode);
+        const Sandbox box;
+        Child program({programPath("reckon"), "run", "--mode", mode.toStdString(), "--", steps().front()});
+        std::string result = program.ask("groups");
+        result += program.ask("replay");
+        for (int cycle = 0; cycle < 2; ++cycle) {
+            std::string recorded;
+            const SharedProfile profile = whileAttached(box, program, [&] {
+                recorded = program.ask("groups");
+                recorded += program.ask("replay");
+            });
+            QCOMPARE(listing(*profile), (mode == "isolated" ? isolatedGroups : concurrentGroups) + submission);
+            QCOMPARE(codes(*profile), "coarse-submissions");
+            QCOMPARE(propertyOf(*profile, "mode"), mode.toStdString());
+            QCOMPARE(recorded, result);
+            QVERIFY(profile->calibrations.at(0).mapping.has_value());
+            program.ask("groups");
+        }
+        QCOMPARE(program.finish().status, 0);
+    }
+};
+
+RECKON_TEST(VulkanTest)
+#include "vulkan_test.moc"
