@@ -89,6 +89,15 @@ else()
     message(STATUS "Vulkan headers were not found, so the Vulkan layer is left out")
 endif()
 
+reckon_collector(halide)
+reckon_export_only(reckon-halide "_ZN6Halide*" "_ZNK6Halide*")
+target_link_libraries(reckon-halide PRIVATE ${CMAKE_DL_LIBS})
+
+foreach(module sitecustomize.py reckon_client.py reckon_taichi.py)
+    configure_file(taichi/${module} "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/reckon/reckon-python/${module}" COPYONLY)
+    install(FILES taichi/${module} DESTINATION lib/reckon/reckon-python)
+endforeach()
+
 reckon_layer(recorder recorder PUBLIC reckon_wire reckon_capture Threads::Threads)
 
 include(CMakePackageConfigHelpers)

@@ -43,6 +43,12 @@ add_dependencies(test_collectors programs workloads)
 add_test(NAME browser/pages COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/browser/run.sh" $<TARGET_FILE:reckon>)
 set_tests_properties(browser/pages PROPERTIES TIMEOUT 600)
 
+foreach(name record_halide record_logs)
+    add_test(NAME collectors/${name}
+        COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/runtimes/run_packaged.sh" $<TARGET_FILE:reckon> test_${name}.py)
+    set_tests_properties(collectors/${name} PROPERTIES TIMEOUT 600)
+endforeach()
+
 if(RECKON_BUILD_GUI)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg)
     reckon_tests(gui reckon_gui Qt6::Svg)

@@ -19,6 +19,7 @@ public:
         m_capture.declare(options);
         m_mode.declare(options);
         options.option("--repeat", m_repeat, "N", "Run it N times; `reckon compare` treats each as a repetition");
+        options.flag("--logs", m_logs, "Also read timings from what it prints, which passes through unchanged");
     }
 
     int run() override {
@@ -27,7 +28,7 @@ public:
         const std::int64_t repetitions = parseInteger(m_repeat).value_or(0);
         if (repetitions < 1 || repetitions > maxRepetitions)
             throw Failure("--repeat needs a whole number from 1 to 1,000,000, not \"" + m_repeat + "\"");
-        const RecordOptions options{m_command.resolve(arguments), mode, static_cast<std::uint32_t>(repetitions)};
+        const RecordOptions options{m_command.resolve(arguments), mode, static_cast<std::uint32_t>(repetitions), m_logs};
         const RecordingSummary summary = recordCommand(options, m_capture.resolve(options.command.front()));
         printSummary(summary);
         return summary.exitStatus;
@@ -38,6 +39,7 @@ private:
     CaptureArguments m_capture;
     ModeArgument m_mode;
     std::string m_repeat = "1";
+    bool m_logs = false;
 };
 
 } // namespace

@@ -1,7 +1,9 @@
 #include "app/workflows/attach.h"
 
 #include "app/workflows/follow.h"
+#include "app/workflows/halide_state.h"
 #include "app/workflows/record.h"
+#include "app/workflows/runtime_profilers.h"
 #include "app/workflows/save.h"
 #include "collectors/recorder/child_process.h"
 #include "collectors/recorder/gates.h"
@@ -118,7 +120,7 @@ public:
 
     RecordingSummary run() {
         m_logs.look();
-        if (m_process.prepared)
+        if (m_process.prepared || halide::StateFinder().isProfiling(m_options.pid))
             wakeCollectors();
         else if (!m_logs.empty())
             followLogs();
@@ -164,7 +166,7 @@ private:
     void wakeCollectors() {
         if (const std::string obstacle = rendezvousObstacle(); !obstacle.empty())
             throw Failure(obstacle);
-        if (!m_process.sharesRendezvous) {
+        if (m_process.prepared && !m_process.sharesRendezvous) {
             throw Failure(fmt::format("process {} was started with another {}; attach with the same value",
                                       m_options.pid, wire::directoryVariable));
         }
@@ -175,19 +177,22 @@ private:
                                             {"directory", m_process.directory},
                                             {"mode", m_process.mode}},
                              .ringBytes = m_capture.ringBytes});
+        RuntimeProfilers profilers(recording.catalog(), m_options.pid);
         const Nanos opened = wire::monotonicNanos();
         OpenGates gates(m_process.identity, recording.ticket());
         output.commit();
         begin("recording");
         if (!m_capture.viewer.empty()) {
             // `reckon run` also prepares programs whose timings all go to a log.
-            const bool onlyLogs = !hasClientLibrary(m_options.pid) && !m_logs.withTimings().empty();
+            const bool onlyLogs = !hasClientLibrary(m_options.pid) && !halide::StateFinder().isProfiling(m_options.pid) && !m_logs.withTimings().empty();
             show(onlyLogs ? m_logs.withTimings() : std::vector<std::string>{fs::absolute(m_capture.output)});
         }
-        while (goesOn(recording.poll()) && output.error() == 0) {}
+        while (goesOn(recording.poll()) && output.error() == 0)
+            profilers.poll();
 
         std::vector<std::string> problems = gates.close();
         recording.finish({.window = {opened, wire::monotonicNanos()}, .cutOff = m_alive, .problems = problems});
+        profilers.finish();
         output.finish();
         m_summary.takeFrom(output);
     }
@@ -255,13 +260,14 @@ RecordingSummary attachToProcess(const AttachOptions& options, const CaptureOpti
 std::string_view AttachTarget::state() const {
     if (recorder)
         return "recording";
-    if (process.prepared)
+    if (process.prepared || polled)
         return "ready";
     return logs.empty() ? "restart" : "logs";
 }
 
 std::vector<AttachTarget> listAttachTargets(bool all) {
     std::vector<AttachTarget> targets;
+    halide::StateFinder halideStates;
     for (const int pid : allPids()) {
         auto process = inspectProcess(pid);
         if (!process || pid == getpid() || !(*process).sharesRendezvous || (*process).command.empty())
@@ -270,11 +276,12 @@ std::vector<AttachTarget> listAttachTargets(bool all) {
         target.recorder = recorderOf(target.process.identity);
         if (target.recorder == pid)
             continue;
-        for (const OpenLog& log : hasClientLibrary(pid) ? std::vector<OpenLog>() : openLogsOf(pid)) {
+        target.polled = halideStates.isProfiling(pid);
+        for (const OpenLog& log : target.polled || hasClientLibrary(pid) ? std::vector<OpenLog>() : openLogsOf(pid)) {
             if (holdsTimings(log))
                 target.logs.push_back(log.path);
         }
-        if (all || target.process.prepared || !target.logs.empty() || !target.process.runtimes.empty())
+        if (all || target.process.prepared || target.polled || !target.logs.empty() || !target.process.runtimes.empty())
             targets.push_back(std::move(target));
     }
     // Tidies up after processes that were killed.

@@ -9,10 +9,12 @@ struct AttachTarget {
     ProcessInfo process;
     // Files that it is writing and that hold timings, if it has loaded no collector.
     std::vector<std::string> logs;
+    // It has a profiler whose state can be read from outside.
+    bool polled = false;
     // The pid of the recorder that has it now.
     std::optional<int> recorder;
 
-    bool attachable() const { return !recorder && (process.prepared || !logs.empty()); }
+    bool attachable() const { return !recorder && (process.prepared || polled || !logs.empty()); }
     // "ready", "logs", "recording" or "restart".
     std::string_view state() const;
 };

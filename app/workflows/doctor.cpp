@@ -17,7 +17,7 @@ Diagnosis diagnoseCollector(const InstalledCollector& collector) {
         return {name, false, collector.path + " is missing from this installation"};
     if (!collector.obstacle.empty())
         return {name, false, collector.obstacle};
-    if (!dlopen(collector.path.c_str(), RTLD_NOW | RTLD_LOCAL))
+    if (collector.path.ends_with(".so") && !dlopen(collector.path.c_str(), RTLD_NOW | RTLD_LOCAL))
         return {name, false, dlerror()};
     return {name, true, collector.sees};
 }
@@ -47,9 +47,6 @@ std::vector<Diagnosis> diagnoseRecording() {
                                      : clock + ", so spans are timed with the monotonic clock, which costs more"});
     for (const InstalledCollector& collector : installedCollectors())
         results.push_back(diagnoseCollector(collector));
-    results.push_back({"other runtimes", false,
-                       "no collector reads device times from Vulkan, CUDA, Halide or Taichi. Open the "
-                       "logs that they print, or report their timestamps through libreckon"});
     return results;
 }
 

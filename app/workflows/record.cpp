@@ -1,5 +1,7 @@
 #include "app/workflows/record.h"
 
+#include "app/workflows/output_tap.h"
+#include "app/workflows/runtime_profilers.h"
 #include "collectors/recorder/child_process.h"
 #include "collectors/recorder/collectors.h"
 #include "collectors/recorder/gates.h"
@@ -50,9 +52,12 @@ public:
         , m_output(capture.output) {}
 
     RecordingSummary run() {
-        if (!m_capture.viewer.empty())
-            m_viewer.emplace(std::vector<std::string>{m_capture.viewer, "--follow", fs::absolute(m_capture.output)},
-                             m_signals);
+        if (!m_capture.viewer.empty()) {
+            std::vector<std::string> command{m_capture.viewer, "--follow", fs::absolute(m_capture.output)};
+            if (m_options.logs)
+                command.push_back(m_liveLogs.emplace().path());
+            m_viewer.emplace(command, m_signals);
+        }
         prepareEnvironment(m_options.mode);
         std::uint32_t done = 0;
         try {
@@ -65,7 +70,7 @@ public:
         }
         if (done < m_options.repetitions)
             m_summary.notes.push_back(fmt::format("Stopped at repetition {} of {}.", done, m_options.repetitions));
-        if (!m_summary.counts.any())
+        if (!m_summary.sawAnything())
             explainEmptiness();
         m_output.finish();
         m_summary.takeFrom(m_output);
@@ -89,13 +94,19 @@ private:
         setenv(wire::ticketVariable, std::to_string(recording.ticket().bits).c_str(), 1);
         // For programs that are started with their environment cleared, and look to their ancestors instead.
         OpenGates gates(wire::identify(getpid()).value_or(wire::ProcessIdentity{}), recording.ticket());
-        const ChildProcess child(m_options.command, m_signals, m_capture.output == "-");
+        RuntimeProfilers profilers(recording.catalog(), getpid());
+        const ChildStreams streams{.output = m_capture.output == "-" ? STDERR_FILENO : STDOUT_FILENO};
+        std::optional<OutputTap> tap;
+        if (m_options.logs)
+            tap.emplace(streams, m_liveLogs ? m_liveLogs->path() : "");
+        const ChildProcess child(m_options.command, m_signals, tap ? tap->childStreams() : streams);
         m_output.commit();
         if (m_viewer)
             m_viewer->start();
 
         while (goesOn(child, recording)) {
             std::this_thread::sleep_for(std::chrono::nanoseconds(recording.poll()));
+            profilers.poll();
             if (m_summary.counts.threads == 0)
                 m_runtimes.lookIfDue(wire::monotonicNanos() - child.startTime());
         }
@@ -108,6 +119,11 @@ private:
                           .problems = gates.close(),
                           .properties = {{"wall time", fmt::format("{} ns", life.length())},
                                          {"exit status", std::to_string(exit.status)}}});
+        profilers.finish();
+        for (std::string& stream : tap ? tap->finish(recording.catalog()) : std::vector<std::string>()) {
+            if (std::ranges::count(m_summary.logs, stream) == 0)
+                m_summary.logs.push_back(std::move(stream));
+        }
         m_summary.wall += life.length();
         m_summary.exitStatus = exit.status;
         if (exit.signal != 0)
@@ -133,6 +149,8 @@ private:
         else if (reasons.empty())
             reasons.emplace_back("The program made no call to libreckon or to NVTX. Mark its work with RECKON_SCOPE "
                                  "from <reckon/reckon.h>, and check that it is not built with RECKON_DISABLE.");
+        if (m_options.logs)
+            reasons.emplace_back("It printed no timings that Reckon knows.");
         reasons.insert(reasons.begin(), "Nothing was recorded but the wall time.");
         const std::string explanation = fmt::format("{}", fmt::join(reasons, " "));
         m_output.sink().warn({.code = "nothing-recorded", .message = explanation});
@@ -143,6 +161,7 @@ private:
     const CaptureOptions& m_capture;
     HeldSignals m_signals;
     CaptureOutput m_output;
+    std::optional<TemporaryFolder> m_liveLogs;
     std::optional<DetachedProgram> m_viewer;
     RuntimeWatch m_runtimes;
     RecordingSummary m_summary;

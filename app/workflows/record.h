@@ -19,6 +19,8 @@ struct RecordOptions {
     std::vector<std::string> command;
     std::string mode = "concurrent";
     std::uint32_t repetitions = 1;
+    // Whether the importers read what the program prints.
+    bool logs = false;
 };
 
 struct AttachOptions {
@@ -35,7 +37,7 @@ struct RecordingSummary {
     std::uint64_t storedBytes = 0;
     Nanos wall = 0;
     RecordingCounts counts;
-    // What the logs of an attached process gave in place of collectors.
+    // The logs and streams that held timings.
     std::vector<std::string> logs;
     // Why the output failed, if it did, and how many spans that cost.
     int outputError = 0;

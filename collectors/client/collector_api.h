@@ -36,3 +36,16 @@ RECKON_API void markTrack(const reckon_track* track, const char* name, std::uint
 RECKON_API bool& insideCollector();
 
 } // namespace reckon::client
+
+// For collectors that load the library by hand, from Python or only once they have found their runtime.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+// The number of the collector with this name, for the next two.
+RECKON_API int reckon_collector_id(const char* name);
+// reckon_end() ends the span. Returns a moment inside it, as reckon_launch_here() does.
+RECKON_API reckon_launch reckon_collector_begin(int collector, const char* name, reckon_kind kind);
+RECKON_API reckon_track* reckon_collector_track(int collector, const reckon_device* device, const char* name);
+// Arrives as a CollectorMessage, in order with this thread's other records.
+RECKON_API void reckon_collector_message(const char* topic, int64_t number, const char* text);
+}
+// NOLINTEND(readability-identifier-naming)

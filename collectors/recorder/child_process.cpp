@@ -19,15 +19,14 @@ bool isIgnored(int signal) {
     return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 
-// The end to read from, then the end to write to.
+} // namespace
+
 std::pair<Descriptor, Descriptor> makePipe(const std::string& program) {
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0)
         throw systemFailure(program, "cannot start it");
     return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
-
-} // namespace
 
 HeldSignals::HeldSignals() {
     sigemptyset(&m_awaited);
@@ -92,7 +91,7 @@ void DetachedProgram::start() {
 }
 
 ChildProcess::ChildProcess(const std::vector<std::string>& command, const HeldSignals& signals,
-                           bool outputToStandardError) {
+                           ChildStreams streams) {
     // Closed by a successful exec; otherwise it brings the reason.
     auto [failures, childsEnd] = makePipe(command.front());
     // Orphans become the recorder's children, so that it knows when the last of them has ended.
@@ -101,8 +100,8 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command, const HeldSi
     m_startTime = wire::monotonicNanos();
     m_pid = fork();
     if (m_pid == 0) {
-        if (outputToStandardError)
-            dup2(STDERR_FILENO, STDOUT_FILENO);
+        dup2(streams.output, STDOUT_FILENO);
+        dup2(streams.error, STDERR_FILENO);
         pthread_sigmask(SIG_SETMASK, &signals.originalMask(), nullptr);
         const int error = execute(command);
         _exit(write(childsEnd.get(), &error, sizeof error) > 0 ? 0 : 1);

@@ -38,10 +38,16 @@ struct ChildExit {
     Nanos time = 0;
 };
 
+// The descriptors that become a program's standard output and error.
+struct ChildStreams {
+    int output = STDOUT_FILENO;
+    int error = STDERR_FILENO;
+};
+
 class ChildProcess {
 public:
     // Throws Failure if the program cannot be started.
-    ChildProcess(const std::vector<std::string>& command, const HeldSignals& signals, bool outputToStandardError);
+    ChildProcess(const std::vector<std::string>& command, const HeldSignals& signals, ChildStreams streams);
     ~ChildProcess();
 
     Nanos startTime() const { return m_startTime; }
@@ -65,6 +71,9 @@ private:
     // A thread of its own, so that neither a signal nor the time of the exit waits for a slow disk or pipe.
     std::thread m_supervisor;
 };
+
+// The end to read from, then the end to write to. Throws Failure, naming the program that it is for.
+std::pair<Descriptor, Descriptor> makePipe(const std::string& program);
 
 // Replaces this process with the command. Returns an errno value if that fails.
 int execute(const std::vector<std::string>& command);

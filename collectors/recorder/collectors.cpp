@@ -25,19 +25,12 @@ void joinList(const std::string& variable, const std::filesystem::path& library)
 
 std::string obstacleTo(const InstalledCollector& collector) {
     const bool preloaded = collector.variable == preloadVariable;
-    if (const char* method = std::getenv("RECKON_UR_METHOD"); preloaded && method && std::string_view(method) == "off")
+    const char* method = std::getenv("RECKON_UR_METHOD");
+    if (collector.id == wire::Collector::UnifiedRuntime && method && std::string_view(method) == "off")
         return "turned off by RECKON_UR_METHOD";
     if (collector.joinsList && collector.path.find_first_of(preloaded ? ": " : ":") != std::string::npos)
         return collector.variable + " cannot hold the path " + collector.path + "; move the installation";
     return {};
-}
-
-// AddressSanitizer stops a program in which any library comes before its own.
-void allowPreloading() {
-    const std::string option = "verify_asan_link_order=0";
-    const char* before = std::getenv("ASAN_OPTIONS");
-    if (!before || std::string_view(before).find(option) == std::string_view::npos)
-        setenv("ASAN_OPTIONS", (before ? option + ':' + before : option).c_str(), 1);
 }
 
 // The loader finds a layer through its manifest. Ours goes first, so that the user's layers see what it adds.
@@ -72,6 +65,10 @@ std::vector<InstalledCollector> installedCollectors() {
          "SYCL and Unified Runtime commands, profiling tags, builds and waits; so far run on a CPU device only", true},
         {wire::Collector::Vulkan, "VK_ADD_LAYER_PATH", libraries / "reckon/libreckon-vulkan.so",
          "Vulkan dispatches, copies, render passes, submits, waits and pipeline builds; so far run on lavapipe only", true},
+        {wire::Collector::Halide, preloadVariable, libraries / "reckon/libreckon-halide.so",
+         "Halide's profiler and trace events, for JIT and ahead-of-time pipelines", true},
+        {wire::Collector::Taichi, "PYTHONPATH", libraries / "reckon/reckon-python",
+         "Taichi's kernel calls, compilation, tasks and scoped profiler", true},
     };
     for (InstalledCollector& collector : collectors) {
         collector.present = fs::exists(collector.path, unknown);
@@ -83,11 +80,11 @@ std::vector<InstalledCollector> installedCollectors() {
 void prepareEnvironment(const std::string& mode) {
     setenv(wire::modeVariable, mode.c_str(), 1);
     setenv(preparedVariable, "1", 1);
+    // AddressSanitizer otherwise refuses to run after a preloaded library, even one that replaces nothing of libc.
+    joinList("ASAN_OPTIONS", "verify_asan_link_order=0");
     for (const InstalledCollector& collector : installedCollectors()) {
         if (!collector.present || collector.variable.empty() || !collector.obstacle.empty())
             continue;
-        if (collector.variable == preloadVariable)
-            allowPreloading();
         if (collector.id == wire::Collector::Vulkan)
             enableVulkanLayer(collector.path);
         else if (collector.joinsList)

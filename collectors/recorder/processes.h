@@ -20,6 +20,11 @@ struct Runtime {
     std::string_view logSwitch;
 };
 
+inline constexpr std::string_view halideAdvice =
+    "Only pipelines with the target feature `profile` have times. Rebuild those compiled ahead of time with it, as in "
+    "target=host-profile, and do not strip the program. JIT code gets it under `reckon record` or `reckon run`, "
+    "unless the program names a target of its own: add Target::Profile to that.";
+
 struct OpenLog {
     // As the process named it.
     std::string path;

@@ -32,6 +32,7 @@ public:
     Recording(CaptureOutput& output, RecordingCounts& counts, const RecordingSetup& setup);
 
     wire::Ticket ticket() const { return m_session.ticket(); }
+    SessionCatalog& catalog() { return m_catalog; }
 
     // Empties every ring once, and writes a chunk if one is due. Returns how long the caller may now sleep.
     Nanos poll();

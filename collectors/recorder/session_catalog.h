@@ -32,6 +32,17 @@ struct RecordingCounts {
     bool any() const;
 };
 
+// What a runtime's own profiler said, passed on as it is: only the importers know how to read it.
+struct CollectorMessage {
+    std::string_view topic;
+    std::int64_t number = 0;
+    std::string_view text;
+    Nanos time = 0;
+    int pid = 0;
+    // Of the thread that sent it.
+    TrackId track = noId;
+};
+
 class SessionCatalog {
 public:
     // Adds to `counts`, which may hold earlier sessions' already.
@@ -55,6 +66,8 @@ public:
 
     // Each code and message is kept once, and only so many in all.
     void warn(std::string code, std::string message, Origin origin = Origin::Import);
+
+    std::function<void(const CollectorMessage&)> onMessage;
 
 private:
     NameId readSite(std::uint16_t cell);

@@ -161,6 +161,15 @@ bool ThreadDecoder::apply(const WireRecord& record) {
         m_catalog.warn(code.empty() ? "program-warning" : code, std::string(fields.next()), Origin::Source);
         return true;
     }
+    case RecordType::Message: {
+        RecordFields fields(record.text);
+        const std::string topic(fields.next());
+        if (m_catalog.onMessage) {
+            m_catalog.onMessage({topic, static_cast<std::int64_t>(record.values[0]), fields.next(), m_time,
+                                 m_process->pid(), m_track});
+        }
+        return true;
+    }
     default:
         return false;
     }

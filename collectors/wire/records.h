@@ -55,6 +55,8 @@ enum class RecordType : std::uint8_t {
     TrackMark,
     // code, message
     Warning,
+    // For the code that reads a runtime's own profiler. number; topic, text
+    Message,
 };
 
 enum class ArgumentType : char { Integer = 'i', Number = 'n', Text = 't' };

@@ -4,6 +4,7 @@ Runtimes are installed once, at pinned versions, into a cache outside the checko
 """
 
 import collections
+import contextlib
 import fcntl
 import hashlib
 import json
@@ -11,6 +12,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -105,3 +107,69 @@ def pytest_terminal_summary(terminalreporter):
     terminalreporter.write_line(f"runtime tests skipped: {reasons.total()}")
     for reason, count in reasons.most_common():
         terminalreporter.write_line(f"  {count} x {reason.removeprefix('Skipped: ')}")
+
+
+@pytest.fixture
+def record(reckon, tmp_path, monkeypatch):
+    """record(COMMAND..., options=[...], NAME=VALUE) records into capture.rkn, in a folder that is the test's own."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("RECKON_RUNTIME_DIR", "XDG_CACHE_HOME", "HOME"):
+        monkeypatch.setenv(name, str(tmp_path / name))
+    monkeypatch.setenv("TI_SKIP_VERSION_CHECK", "ON")
+    monkeypatch.setenv("HL_NUM_THREADS", "2")
+    monkeypatch.delenv("HL_JIT_TARGET", raising=False)
+
+    def run(*command, options=(), status=0, **variables):
+        words = [reckon, "record", "-o", "capture.rkn", *options, "--", *command]
+        environment = {**os.environ, **variables}
+        done = subprocess.run(words, capture_output=True, text=True, env=environment, timeout=300, check=False)
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def start(record):
+    """start(COMMAND...) is a process that is killed when the test ends."""
+    with contextlib.ExitStack() as stack:
+
+        def run(*command):
+            process = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+            stack.callback(process.kill)
+            return process
+
+        yield run
+
+
+@pytest.fixture
+def watch_growth(reckon, start):
+    """watch_growth(PID, measure) attaches until measure(report) has risen twice, and detaches."""
+
+    def run(pid, measure):
+        recorder = start(reckon, "attach", str(pid), "-o", "capture.rkn")
+        seen = [0]
+        deadline = time.monotonic() + 120
+        while len(seen) < 3:
+            assert time.monotonic() < deadline
+            assert recorder.poll() is None
+            time.sleep(0.2)
+            done = subprocess.run([reckon, "report", "capture.rkn", "--format", "json"], capture_output=True)
+            if done.returncode == 0 and (value := measure(json.loads(done.stdout))) > seen[-1]:
+                seen.append(value)
+        recorder.terminate()
+        assert recorder.wait(60) == 0
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def halide(python_env):
+    return python_env(
+        "halide", ["halide==21.0.0", "numpy==2.4.6", "imageio==2.39.0", "pillow==13.0.0", "packaging==26.4"]
+    )
+
+
+@pytest.fixture(scope="session")
+def taichi(python_env):
+    return python_env("taichi", ["taichi==1.7.4", "numpy==2.4.6"])

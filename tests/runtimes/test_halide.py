@@ -57,13 +57,6 @@ HEADER = re.compile(r"total time: ([\d.]+) ms +samples: (\d+) +runs: (\d+)")
 ROW = re.compile(r"^ +(\S.*?): +([\d.]+)ms \( ?[\d.]+%\)(.*)$", re.MULTILINE)
 
 
-@pytest.fixture(scope="module")
-def halide(python_env):
-    return python_env(
-        "halide", ["halide==21.0.0", "numpy==2.4.6", "imageio==2.39.0", "pillow==13.0.0", "packaging==26.4"]
-    )
-
-
 def run(command, log, **variables):
     environment = {**os.environ, "HL_JIT_TARGET": "host-profile", "HL_NUM_THREADS": "2", **variables}
     with log.open("w") as output:

@@ -15,14 +15,12 @@ ROUNDING_NS = 501
 
 
 @pytest.fixture(scope="module")
-def run_taichi(python_env, tmp_path_factory):
-    python = python_env("taichi", ["taichi==1.7.4", "numpy==2.4.6"])
-
+def run_taichi(taichi, tmp_path_factory):
     def run(script):
         folder = tmp_path_factory.mktemp("taichi")
         environment = {**os.environ, "TI_SKIP_VERSION_CHECK": "ON", "HOME": str(folder), "XDG_CACHE_HOME": str(folder)}
         with (folder / "output.log").open("w") as log:
-            subprocess.run([python, script, folder], stdout=log, env=environment, timeout=300, check=True)
+            subprocess.run([taichi, script, folder], stdout=log, env=environment, timeout=300, check=True)
         return folder
 
     return run

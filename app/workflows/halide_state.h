@@ -1,0 +1,64 @@
+// Reads the state of Halide's profiler out of another process, through /proc and without its lock.
+// Nothing in that state names its version, so whatever is read is checked before it is believed.
+#pragma once
+
+#include "collectors/recorder/descriptor.h"
+#include "core/model/profile_sink.h"
+#include "importers/halide/report.h"
+
+#include <map>
+
+namespace reckon::halide {
+
+class RemoteState {
+public:
+    // `hasInstances` from Halide 18 on, where each call in progress has a record of its own.
+    RemoteState(int pid, std::uint64_t address, bool hasInstances);
+
+    // False once the process has ended or replaced its program, or if its memory may not be read.
+    bool isReadable() const;
+    bool hasPipelines() const;
+    // One for each pipeline that has run, without a source. Nothing if the state does not look as it should, which
+    // can also be because it changed meanwhile.
+    std::optional<std::vector<Report>> reports(ProfileSink& sink);
+    // The Func that is being computed now, or noId. It knows only those that reports() has seen.
+    NameId currentFunc() const;
+
+private:
+    struct Pipeline {
+        std::uint64_t address = 0;
+        std::int64_t firstFunc = 0;
+        std::vector<NameId> funcs;
+    };
+
+    template <typename T>
+    std::optional<T> read(std::uint64_t address) const;
+    std::string readName(std::uint64_t address) const;
+    std::uint64_t firstPipeline() const;
+    bool readFuncs(ProfileSink& sink, std::uint64_t address, std::int32_t count, Report& report);
+
+    Descriptor m_memory;
+    std::uint64_t m_address;
+    bool m_hasInstances;
+    std::vector<Pipeline> m_pipelines;
+};
+
+class StateFinder {
+public:
+    // In the program or in any library that it has loaded.
+    std::optional<RemoteState> find(int pid);
+    // Whether a profiled pipeline has run in the process, and can be read.
+    bool isProfiling(int pid);
+
+private:
+    struct Place {
+        // 0 in a file that has no profiler.
+        std::uint64_t offset = 0;
+        bool hasInstances = false;
+    };
+
+    // By device, inode and path.
+    std::map<std::string, Place> m_files;
+};
+
+} // namespace reckon::halide

@@ -1,0 +1,37 @@
+// Passes a program's output on unchanged, and has the importers read it on the way.
+#pragma once
+
+#include "collectors/recorder/child_process.h"
+#include "collectors/recorder/session_catalog.h"
+
+namespace reckon {
+
+// Removed, with what it holds, when this goes. Throws Failure if it cannot be made.
+class TemporaryFolder {
+public:
+    TemporaryFolder();
+    ~TemporaryFolder();
+
+    const std::string& path() const { return m_path; }
+
+private:
+    std::string m_path;
+};
+
+class OutputTap {
+public:
+    // Until finish(), copies of the output grow in `copyFolder` for a live view, unless that is empty. Throws Failure.
+    OutputTap(ChildStreams destinations, const std::string& copyFolder);
+    ~OutputTap();
+
+    ChildStreams childStreams() const;
+    // Takes the last of the output and adds what the importers found. Returns the names of the streams that had any.
+    std::vector<std::string> finish(SessionCatalog& session);
+
+private:
+    class Stream;
+
+    std::vector<std::unique_ptr<Stream>> m_streams;
+};
+
+} // namespace reckon

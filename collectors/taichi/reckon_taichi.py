@@ -1,0 +1,329 @@
+"""Records Taichi: its kernel calls, its compilation, and what its two profilers know.
+
+Nearly all that this wraps is internal to Taichi. Any surprise turns the reading off, with a warning in the capture.
+"""
+
+from __future__ import annotations
+
+import atexit
+import collections
+import ctypes
+import functools
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from time import monotonic_ns
+from typing import Any, NamedTuple
+
+import reckon_client as client
+
+COLLECTOR = client.collector_id(b"Taichi")
+READ_INTERVAL_NS = 50_000_000
+# Taichi hands out its records only all at once. Where they must stay, reading them gets this share of the time.
+READ_SHARE = 200
+MOST_WAITING_CALLS = 100_000
+CALLS_SEARCHED = 8
+TASK_NAME = re.compile(r"(.*)(?:_kernel_(\d+)_.*|_t(\d+))")
+# Tasks that Taichi launches for itself, such as for reading a field from Python.
+INTERNAL_TASKS = ("runtime_", "jit_evaluator_", "snode_reader_", "snode_writer_")
+ATTRIBUTES = {
+    b"regs": "register_per_thread",
+    b"shared mem": "shared_mem_per_block",
+    b"grid size": "grid_size",
+    b"block size": "block_size",
+    b"active blocks": "active_blocks_per_multiprocessor",
+}
+
+
+class Call(NamedTuple):
+    function: str
+    launch: client.Launch
+    start: int
+    end: int
+
+
+class Task(NamedTuple):
+    name: bytes
+    kernel: str
+    number: int
+
+
+def split_launches(tasks: list[tuple[Task, Any]]) -> Iterator[list[tuple[Task, Any]]]:
+    """The tasks of one launch are of one kernel, and their numbers rise."""
+    first = 0
+    for index in range(1, len(tasks)):
+        before, task = tasks[index - 1][0], tasks[index][0]
+        if task.kernel != before.kernel or task.number <= before.number:
+            yield tasks[first:index]
+            first = index
+    if tasks:
+        yield tasks[first:]
+
+
+class KernelRecords:
+    """Turns the kernel profiler's records of one Taichi program, from ti.init to its reset, into device spans."""
+
+    def __init__(self, program: Any, arch: str, may_clear: bool) -> None:
+        self.program = program
+        self.arch = arch
+        # A script that uses the profiler itself must find all of its records there.
+        self.may_clear = may_clear
+        self.calls: collections.deque[Call] = collections.deque(maxlen=MOST_WAITING_CALLS)
+        self.tasks: dict[str, Task] = {}
+        self.taken = 0
+        self.session = client.session()
+        self.cursor = monotonic_ns()
+        self.due = 0
+        self.device = self.track = None
+
+    def fetch(self) -> list[Any]:
+        if self.arch == "vulkan":
+            self.program.synchronize()
+        self.program.sync_kernel_profiler()
+        self.program.update_kernel_profiler()
+        records: list[Any] = self.program.get_kernel_profiler_records()
+        fresh = records[self.taken :]
+        if self.may_clear:
+            self.program.clear_kernel_profiler()
+        else:
+            self.taken = len(records)
+        return fresh
+
+    def change_session(self, session: int) -> None:
+        """What ran before a recording began is no part of it."""
+        self.session = session
+        self.calls.clear()
+        self.tasks.clear()
+        if session:
+            self.fetch()
+        self.cursor = monotonic_ns()
+        self.due = 0
+
+    def read(self) -> None:
+        start = monotonic_ns()
+        records = self.fetch() if self.session or self.may_clear else []
+        cost = 0 if self.may_clear else monotonic_ns() - start
+        if self.session and records:
+            self.report(records)
+        self.due = monotonic_ns() + max(READ_INTERVAL_NS, READ_SHARE * cost)
+
+    def task_named(self, name: str) -> Task:
+        if name not in self.tasks:
+            match = TASK_NAME.fullmatch(name)
+            kernel, number = (match[1], int(match[2] or match[3])) if match else (name, 0)
+            self.tasks[name] = Task(name.encode(), kernel, number)
+            client.message(b"taichi-task", 0, name.encode())
+        return self.tasks[name]
+
+    def take_call(self, kernel: str, one_each: bool) -> Call | None:
+        """A cached kernel can have the name that it was first compiled under, so order counts before names."""
+        if one_each:
+            return self.calls.popleft()
+        for skipped in range(min(len(self.calls), CALLS_SEARCHED)):
+            if kernel.startswith(self.calls[skipped].function + "_c"):
+                return [self.calls.popleft() for _ in range(skipped + 1)][-1]
+        return None
+
+    def report(self, records: list[Any]) -> None:
+        if self.track is None:
+            name = self.program.get_kernel_profiler_device_name().strip()
+            label = f"{self.arch.upper()} on {name}" if name else self.arch.upper()
+            self.device = client.create_device(label.encode(), 1.0, 64)
+            self.track = client.create_track(COLLECTOR, self.device, b"Taichi tasks")
+        if not self.tasks:
+            client.clock_pair(self.device, self.cursor, self.cursor, 0)
+        launches = list(split_launches([(self.task_named(record.name), record) for record in records]))
+        internal = [launch[0][0].kernel.startswith(INTERNAL_TASKS) for launch in launches]
+        one_each = internal.count(False) == len(self.calls)
+        for index, launch in enumerate(launches):
+            self.report_launch(launch, None if internal[index] else self.take_call(launch[0][0].kernel, one_each))
+        self.calls.clear()
+
+    def report_launch(self, launch: list[tuple[Task, Any]], call: Call | None) -> None:
+        """Tasks have lengths but no starts. They end with their call, since compiling and binding come first."""
+        lengths = [max(0, round(record.kernel_time * 1e6)) for _, record in launch]
+        span = client.Span(kind=client.KIND_KERNEL, flags=client.SPAN_ESTIMATED)
+        if call:
+            self.cursor = max(self.cursor, call.start, call.end - sum(lengths))
+            span.launch = call.launch
+        for index, (task, record) in enumerate(launch):
+            span.name, span.start = task.name, self.cursor
+            span.end = self.cursor = self.cursor + lengths[index]
+            if self.arch in ("cuda", "amdgpu"):
+                values = [client.Argument(key, 0, getattr(record, field)) for key, field in ATTRIBUTES.items()]
+                span.args, span.arg_count = (client.Argument * len(values))(*values), len(values)
+            client.track_span(self.track, span, ctypes.sizeof(span))
+
+
+def printed_by(print_natively: Callable[[], None]) -> bytes:
+    """What native code writes to standard output, kept from getting there."""
+    flush = ctypes.CDLL(None).fflush
+    with os.fdopen(os.memfd_create("reckon"), "rb") as text:
+        flush(None)
+        output = os.dup(1)
+        try:
+            os.dup2(text.fileno(), 1)
+            print_natively()
+            flush(None)
+        finally:
+            os.dup2(output, 1)
+            os.close(output)
+        text.seek(0)
+        return text.read()
+
+
+def wrap(owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
+    """Calls of owner.name go to wrapper(original, ...)."""
+    original = getattr(owner, name)
+
+    @functools.wraps(original)
+    def wrapped(*args: Any, **kwargs: Any) -> Any:
+        return wrapper(original, *args, **kwargs)
+
+    setattr(owner, name, wrapped)
+
+
+class Collector:
+    def __init__(self) -> None:
+        self.impl = sys.modules["taichi.lang.impl"]
+        self.core = self.impl._ti_core
+        self.records: KernelRecords | None = None
+        self.first_session = client.session()
+        self.pid = os.getpid()
+        self.compiled_next = ""
+
+    def install(self) -> None:
+        kernel = sys.modules["taichi.lang.kernel_impl"].Kernel
+        wrap(self.impl.PyTaichi, "clear", self.end_program)
+        wrap(sys.modules["taichi.profiler.kernel_profiler"].KernelProfiler, "clear_info", self.clear_records)
+        wrap(self.core, "clear_profile_info", self.clear_tree)
+        wrap(kernel, "__call__", self.call_kernel)
+        wrap(kernel, "materialize", self.materialize)
+        wrap(self.impl.PyTaichi, "sync", self.synchronize)
+        # Last, so that the profiler is never on without all that empties it.
+        wrap(self.impl.PyTaichi, "create_program", self.create_program)
+        atexit.register(self.finish)
+        if hasattr(self.core.Program, "compile_kernel"):
+            wrap(self.core.Program, "compile_kernel", self.compile_natively)
+
+    def guarded(self, step: Callable[..., None], *args: Any) -> None:
+        try:
+            step(*args)
+        except Exception as error:
+            self.records = None
+            give_up(error)
+
+    def read(self) -> None:
+        records, session = self.records, client.session()
+        if records and self.pid == os.getpid():
+            if records.session != session:
+                self.guarded(records.change_session, session)
+            self.guarded(records.read)
+
+    def create_program(self, original: Callable[..., None], runtime: Any) -> None:
+        """ti.init has told Python's side of the profiler what the script chose, so that side behaves as before."""
+        if runtime.prog is not None:
+            original(runtime)
+            return
+        config = self.impl.default_cfg()
+        arch = self.core.arch_name(config.arch)
+        chosen = config.kernel_profiler
+        # On a GPU the profiler waits for every task, which is too much for a collector that may never be woken.
+        config.kernel_profiler = chosen or bool(client.session()) or arch in ("x64", "arm64")
+        original(runtime)
+        self.pid = os.getpid()
+        self.records = KernelRecords(runtime.prog, arch, not chosen) if config.kernel_profiler else None
+
+    def end_program(self, original: Callable[..., None], runtime: Any) -> None:
+        self.read()
+        self.records = None
+        original(runtime)
+
+    def clear_records(self, original: Callable[..., None], profiler: Any) -> None:
+        self.read()
+        original(profiler)
+        if self.records:
+            self.records.taken = 0
+
+    def call_kernel(self, original: Callable[..., Any], kernel: Any, /, *args: Any, **kwargs: Any) -> Any:
+        records, session = self.records, client.session()
+        if records and records.session != session:
+            self.guarded(records.change_session, session)
+        if not session:
+            result = original(kernel, *args, **kwargs)
+        else:
+            function = kernel.func.__name__
+            launch = client.begin(COLLECTOR, call_name(kernel), client.KIND_RUNTIME_CALL)
+            start = monotonic_ns()
+            try:
+                result = original(kernel, *args, **kwargs)
+                if records:
+                    records.calls.append(Call(function, launch, start, monotonic_ns()))
+            finally:
+                client.end()
+        if records and monotonic_ns() >= records.due:
+            self.read()
+        return result
+
+    def materialize(self, original: Callable[..., None], kernel: Any, *args: Any, **kwargs: Any) -> None:
+        key = args[0] if args else kwargs.get("key")
+        if key in kernel.compiled_kernels:
+            original(kernel, *args, **kwargs)
+            return
+        in_span(f"translate {kernel.func.__name__}", client.KIND_COMPILE, original, kernel, *args, **kwargs)
+        self.compiled_next = kernel.func.__name__
+
+    def compile_natively(self, original: Callable[..., Any], *args: Any) -> Any:
+        """Taichi asks for this at every launch, but only the first after a translation has work to do."""
+        function, self.compiled_next = self.compiled_next, ""
+        return in_span(f"compile {function}", client.KIND_COMPILE, original, *args) if function else original(*args)
+
+    def synchronize(self, original: Callable[..., None], runtime: Any) -> None:
+        in_span("ti.sync", client.KIND_WAIT, original, runtime)
+
+    def send_tree(self) -> None:
+        # The tree adds up everything since the start, so it fits only a recording that began there.
+        if self.first_session and client.session() == self.first_session:
+            for line in printed_by(self.core.print_profile_info).splitlines():
+                client.message(b"taichi-tree", 0, line)
+            client.message(b"taichi-tree-end", 0, b"")
+
+    def clear_tree(self, original: Callable[[], None]) -> None:
+        self.guarded(self.send_tree)
+        original()
+
+    def finish(self) -> None:
+        self.read()
+        # Taichi takes its program down after this, and that must be the last reference to it.
+        self.records = None
+        if self.pid == os.getpid():
+            self.guarded(self.send_tree)
+
+
+def in_span(name: str, kind: int, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    client.begin(COLLECTOR, name.encode(), kind)
+    try:
+        return function(*args, **kwargs)
+    finally:
+        client.end()
+
+
+def call_name(kernel: Any) -> bytes:
+    """Kept on the kernel, whose mode says whether it is a gradient."""
+    name: bytes | None = kernel.__dict__.get("_reckon_name")
+    if name is None:
+        is_gradient = getattr(getattr(kernel, "autodiff_mode", None), "name", "") == "REVERSE"
+        name = kernel._reckon_name = (kernel.func.__name__ + (".grad" if is_gradient else "")).encode()
+    return name
+
+
+def give_up(error: Exception) -> None:
+    client.warn(b"not-recorded", f"This Taichi's profilers cannot be read: {error!r}".encode(errors="replace"))
+
+
+def install() -> None:
+    try:
+        Collector().install()
+    except (KeyError, AttributeError, TypeError) as error:
+        give_up(error)

@@ -1,0 +1,72 @@
+"""Records real Taichi on the CPU, and sets the capture against Taichi's own records."""
+
+import collections
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+WORKLOADS = Path(__file__).resolve().parents[1] / "workloads"
+STEPS = WORKLOADS / "taichi_steps.py"
+
+
+def tasks(result):
+    return {row["name"]: row for row in result["rows"] if row["domain"] == "device"}
+
+
+def steps(result):
+    return sum(row["count"] for name, row in tasks(result).items() if name.startswith("step_"))
+
+
+@pytest.mark.parametrize("options", [[], ["--logs"]])
+def test_counts_and_totals_equal_taichis_own(taichi, record, report, tmp_path, options):
+    done = record(taichi, WORKLOADS / "taichi_profiles.py", tmp_path, options=options)
+    assert "Kernel Profiler(count" in done.stdout
+    expected = collections.defaultdict(list)
+    for stretch in json.loads(Path("records.json").read_text()):
+        for name, milliseconds in stretch:
+            expected[name].append(round(milliseconds * 1e6))
+    recorded = tasks(report("capture.rkn", "--no-find-runs"))
+    assert {name: (row["count"], row["sum_ns"]) for name, row in recorded.items()} == {
+        name: (len(times), sum(times)) for name, times in expected.items()
+    }
+    assert "energy (reverse_grad) #0 range_for" in {row["label"] for row in recorded.values()}
+
+
+def test_an_unchanged_script_gives_calls_tasks_links_and_the_tree(taichi, reckon, record, report):
+    done = record(taichi, STEPS, "50")
+    assert done.stdout == subprocess.run([taichi, STEPS, "50"], capture_output=True, text=True, check=True).stdout
+    result = report("capture.rkn", "--no-find-runs")
+    host = {row["name"]: row["count"] for row in result["rows"] if row["domain"] == "host"}
+    assert (host["step"], host["translate step"], host["compile step"], steps(result)) == (51, 1, 1, 51)
+    assert host["compile_kernel"] > 0
+    trace = json.loads(subprocess.check_output([reckon, "report", "capture.rkn", "--format", "chrome"]))
+    assert sum(event["ph"] == "s" for event in trace["traceEvents"]) == 51
+
+
+def test_a_reset_and_an_exception_lose_nothing(taichi, record, report):
+    ending = "ti.reset()\nti.init(arch=ti.cpu)\nvalues = ti.field(ti.f32, 9)\nstep(1)\n"
+    ending += "ti.profiler.print_kernel_profiler_info()\nraise ValueError('planned')\n"
+    Path("script.py").write_text(STEPS.read_text() + ending)
+    done = record(taichi, "script.py", "3", status=1)
+    assert "ValueError: planned" in done.stderr
+    assert "Kernel Profiler(" not in done.stdout
+    assert steps(report("capture.rkn", "--no-find-runs")) == 5
+
+
+def test_attach_wakes_a_dormant_script(taichi, reckon, start, watch_growth):
+    script = start(reckon, "run", "--", taichi, STEPS, "forever")
+    assert "running\n" in script.stdout
+    watch_growth(script.pid, steps)
+    watch_growth(script.pid, steps)
+
+
+def test_a_python_without_taichi_is_left_as_it_was(record, tmp_path, monkeypatch):
+    Path("sitecustomize.py").write_text("print('their own')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    command = [sys.executable, "-c", "import sys; print(sys.path, sorted(sys.modules), sys.modules['sitecustomize'])"]
+    plain = subprocess.check_output(command, text=True)
+    assert plain.startswith("their own")
+    assert record(*command).stdout == plain
