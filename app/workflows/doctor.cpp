@@ -14,11 +14,17 @@ namespace {
 Diagnosis diagnoseCollector(const InstalledCollector& collector) {
     const std::string name(wire::collectorNames[static_cast<std::size_t>(collector.id)]);
     if (!collector.present)
-        return {name, false, collector.path + " is missing from this installation"};
+        return {name, false, collector.path + " is missing: its SDK was absent when Reckon was built"};
     if (!collector.obstacle.empty())
         return {name, false, collector.obstacle};
-    if (collector.path.ends_with(".so") && !dlopen(collector.path.c_str(), RTLD_NOW | RTLD_LOCAL))
+    if (!collector.path.ends_with(".so"))
+        return {name, true, collector.sees};
+    void* library = dlopen(collector.path.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (!library)
         return {name, false, dlerror()};
+    const auto findObstacle = reinterpret_cast<const char* (*)()>(dlsym(library, "reckon_collector_obstacle"));
+    if (const char* obstacle = findObstacle ? findObstacle() : nullptr)
+        return {name, false, fmt::format("{}. It would see {}", obstacle, collector.sees)};
     return {name, true, collector.sees};
 }
 

@@ -3,7 +3,6 @@
 #include "collectors/device/host_span.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cstdio>
 #include <cstdlib>
 #include <utility>
@@ -15,20 +14,6 @@ constexpr std::int64_t millisecond = 1'000'000;
 constexpr std::int64_t smallestJump = 1000 * millisecond;
 // Keeps the differences of stamps and host times from overflowing.
 constexpr std::uint64_t largestStamp = std::uint64_t{3} << 60;
-
-using SizeText = std::array<char, 64>;
-
-// "1024x768"
-const char* format(const std::array<std::uint64_t, 3>& size, SizeText& text) {
-    char* end = text.data();
-    for (std::size_t axis = 0; axis < size.size() && size[axis] != 0; ++axis) {
-        if (axis > 0)
-            *end++ = 'x';
-        end = std::to_chars(end, end + 20, size[axis]).ptr;
-    }
-    *end = '\0';
-    return text.data();
-}
 
 std::int64_t workItems(const Work& work) {
     std::uint64_t items = 1;
@@ -107,8 +92,7 @@ void DeviceTimeline::calibrate(const Command& command, const Stamps& stamps, con
 
 QueueTracks& DeviceTimeline::tracksOf(Queue& queue) const {
     if (queue.tracks.epoch != m_epoch) {
-        for (const QueueTracks::Lane& lane : queue.tracks.lanes)
-            reckon_track_destroy(lane.track);
+        queue.tracks.lanes.destroyTracks();
         reckon_track_destroy(queue.tracks.regions);
         queue.tracks = {.epoch = m_epoch};
     }
@@ -120,21 +104,6 @@ reckon_track* DeviceTimeline::createTrack(const Queue& queue, const char* suffix
     std::snprintf(name.data(), name.size(), "queue %d%s%s", queue.number, queue.outOfOrder ? " (out of order)" : "",
                   suffix);
     return m_device ? client::createTrack(m_runtime.collector, m_device, name.data()) : nullptr;
-}
-
-reckon_track* DeviceTimeline::laneFor(Queue& queue, const Stamps& stamps) const {
-    auto& lanes = tracksOf(queue).lanes;
-    auto lane = std::ranges::find_if(lanes, [&](const auto& each) { return each.busyUntil <= stamps.start; });
-    if (lane == lanes.end())
-        lane = std::ranges::min_element(lanes, {}, &QueueTracks::Lane::busyUntil);
-    if (!lane->track) {
-        std::array<char, 32> suffix{};
-        if (lane != lanes.begin())
-            std::snprintf(suffix.data(), suffix.size(), ", lane %d", static_cast<int>(lane - lanes.begin()) + 1);
-        lane->track = createTrack(queue, suffix.data());
-    }
-    lane->busyUntil = std::max(lane->busyUntil, stamps.end);
-    return lane->track;
 }
 
 void DeviceTimeline::reportRegion(const Command& tag, std::uint64_t time) const {
@@ -177,18 +146,17 @@ bool DeviceTimeline::report(const Command& command, const Stamps& stamps, std::i
     if (work.bytes)
         arguments.integer("bytes", static_cast<std::int64_t>(*work.bytes));
     if (work.globalSize[0] != 0)
-        arguments.integer("work_items", workItems(work)).text("global_size", format(work.globalSize, global));
+        arguments.integer("work_items", workItems(work)).text("global_size", formatSize(work.globalSize, global));
     if (work.localSize[0] != 0)
-        arguments.text("local_size", format(work.localSize, local));
+        arguments.text("local_size", formatSize(work.localSize, local));
     addStamps(arguments, stamps);
     if (step > 0)
         arguments.integer("clock_step_ns", step);
 
+    Lanes& lanes = tracksOf(*command.queue).lanes;
+    const auto createLane = [&](const char* suffix) { return createTrack(*command.queue, suffix); };
     if (instant) {
-        QueueTracks::Lane& first = tracksOf(*command.queue).lanes.front();
-        if (!first.track)
-            first.track = createTrack(*command.queue, "");
-        client::markTrack(first.track, command.name(), stamps.end, arguments.view());
+        client::markTrack(lanes.trackOf(0, createLane), command.name(), stamps.end, arguments.view());
         if (work.shape == Shape::Tag)
             reportRegion(command, stamps.end);
         return true;
@@ -205,7 +173,7 @@ bool DeviceTimeline::report(const Command& command, const Stamps& stamps, std::i
                            .launch = command.launch,
                            .args = arguments.view().data(),
                            .arg_count = arguments.view().size()};
-    reckon_track_span(laneFor(*command.queue, stamps), &span, sizeof span);
+    reckon_track_span(lanes.place(stamps.start, stamps.end, createLane), &span, sizeof span);
     return true;
 }
 

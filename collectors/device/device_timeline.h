@@ -3,6 +3,7 @@
 
 #include "collectors/device/device_clock.h"
 #include "collectors/device/event_runtime.h"
+#include "collectors/device/lanes.h"
 #include "collectors/device/linked_queue.h"
 
 namespace reckon::device {
@@ -27,12 +28,7 @@ struct Command {
     const char* name() const { return reinterpret_cast<const char*>(this + 1); }
 };
 
-// The tracks of one queue. Commands that overlap go to different lanes, since one is not a part of the other.
 struct QueueTracks {
-    struct Lane {
-        reckon_track* track = nullptr;
-        std::uint64_t busyUntil = 0;
-    };
     struct Tag {
         std::uint64_t session = 0;
         std::uint64_t queueSerial = 0;
@@ -41,7 +37,7 @@ struct QueueTracks {
     };
 
     std::uint64_t epoch = 0;
-    std::array<Lane, 64> lanes{};
+    Lanes lanes;
     reckon_track* regions = nullptr;
     Tag lastTag;
 };
@@ -86,7 +82,6 @@ private:
     void beginEpoch();
     void calibrate(const Command& command, const Stamps& stamps, const Sighting& start);
     QueueTracks& tracksOf(Queue& queue) const;
-    reckon_track* laneFor(Queue& queue, const Stamps& stamps) const;
     reckon_track* createTrack(const Queue& queue, const char* suffix) const;
     void reportRegion(const Command& tag, std::uint64_t time) const;
 

@@ -4,6 +4,7 @@
 #include "collectors/client/collector_api.h"
 
 #include <array>
+#include <charconv>
 
 namespace reckon::device {
 
@@ -46,5 +47,19 @@ private:
     std::array<reckon_arg, 12> m_list;
     std::size_t m_size = 0;
 };
+
+using SizeText = std::array<char, 64>;
+
+// "1024x768"
+inline const char* formatSize(const std::array<std::uint64_t, 3>& size, SizeText& text) {
+    char* end = text.data();
+    for (std::size_t axis = 0; axis < size.size() && size[axis] != 0; ++axis) {
+        if (axis > 0)
+            *end++ = 'x';
+        end = std::to_chars(end, end + 20, size[axis]).ptr;
+    }
+    *end = '\0';
+    return text.data();
+}
 
 } // namespace reckon::device

@@ -28,7 +28,7 @@ void Poller::start() {
 void* Poller::run(void* self) {
     Poller& poller = *static_cast<Poller*>(self);
     pthread_setname_np(pthread_self(), "reckon");
-    constexpr timespec pause{0, 5'000'000};
+    const timespec pause{0, poller.m_pauseNanos};
     do {
         while (poller.m_poll(poller.m_context) || reckon_session() != 0)
             nanosleep(&pause, nullptr);

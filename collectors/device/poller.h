@@ -8,10 +8,11 @@ namespace reckon::device {
 // Must be a global, or at least never be destroyed.
 class Poller {
 public:
-    // `poll` is called every few milliseconds while someone records, and afterwards for as long as it returns true.
-    constexpr Poller(bool (*poll)(void* context), void* context)
+    // `poll` is called after each pause while someone records, and afterwards for as long as it returns true.
+    constexpr Poller(bool (*poll)(void* context), void* context, long pauseNanos = 5'000'000)
         : m_poll(poll)
-        , m_context(context) {}
+        , m_context(context)
+        , m_pauseNanos(pauseNanos) {}
 
     // Starts the thread unless it runs. Call it after handing work over; it then costs one load.
     void wake() {
@@ -25,6 +26,7 @@ private:
 
     bool (*m_poll)(void*);
     void* m_context;
+    long m_pauseNanos;
     std::atomic<bool> m_running = false;
 };
 

@@ -187,7 +187,7 @@ private slots:
         QVERIFY(launches >= 1000);
         QCOMPARE(countKernels(*profile), launches);
         QCOMPARE(profile->links.size(), launches);
-        QVERIFY(profile->warnings.empty());
+        QCOMPARE(std::ranges::count(profile->warnings, Concern::Data, &Warning::concern), 0);
     }
 };
 

@@ -39,7 +39,8 @@ QString listing(const Profile& profile) {
         text += profile.names[profile.tracks[span.track].spans.name[span.index]];
         text += ": " + argumentText(profile, span) + "\n";
     }
-    return QString::fromStdString(text).remove(QRegularExpression(" ?shader=\\w+|(?<=shader) [0-9a-f]+"));
+    return QString::fromStdString(text).remove(
+        QRegularExpression("(?<!:) shader=\\w+|shader=\\w+|(?<=shader) [0-9a-f]+"));
 }
 
 QString codes(const Profile& profile) {
@@ -147,7 +148,8 @@ private slots:
             const TimeRange kernel = rangeOf(*profile, kernels[index]);
             const Nanos launched = profile->links.at(index).from.time;
             QVERIFY(launched >= call.start && launched <= call.end);
-            QVERIFY(kernel.start + error >= call.start && kernel.end - error <= rangeOf(*profile, waits[index / 3]).end);
+            QVERIFY(kernel.start + error >= call.start
+                    && kernel.end - error <= rangeOf(*profile, waits[index / 3]).end);
         }
         const auto kindOf = [&](SpanRef span) { return profile->tracks[span.track].spans.kind[span.index]; };
         QCOMPARE(kindOf(kernels[0]), SpanKind::Kernel);
@@ -187,13 +189,15 @@ private slots:
     void changesNoResultAndPassesValidation() {
         QFETCH(QString, mode);
         const Sandbox box;
-        const Words command = steps({"groups", "long", "replay", "replay", "secondary", "shared-secondary", "simultaneous",
-                                     "simultaneous", "second-variants", "passes", "split-pass", "second-device"});
+        const Words command =
+            steps({"groups", "long", "replay", "replay", "secondary", "shared-secondary", "simultaneous",
+                   "simultaneous", "second-variants", "passes", "split-pass", "second-device"});
         const Words validated{"VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation", "VK_LOADER_DEBUG=layer"};
         const Outcome alone = Child(with(validated, command)).finish();
         VERIFY_STATUS(alone, 0);
         QVERIFY2(alone.out.find("Validation") == std::string::npos, alone.out.c_str());
-        const Outcome recorded = Child(with(validated, box.recording(command, {"--mode", mode.toStdString()}))).finish();
+        const Outcome recorded =
+            Child(with(validated, box.recording(command, {"--mode", mode.toStdString()}))).finish();
         QCOMPARE(QString::fromStdString(recorded.out), QString::fromStdString(alone.out));
         const std::string chain = recorded.err.substr(recorded.err.find("vkCreateDevice layer callstack"));
         VERIFY_CONTAINS(chain.substr(chain.find("VK_LAYER_RECKON_timing")).substr(0, chain.find("<Device>")),

@@ -2,6 +2,11 @@
 add_custom_target(workloads)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+if(RECKON_SANITIZE)
+    # They stand for users' programs, and some crash or scribble on purpose.
+    add_compile_options(-fno-sanitize=all)
+    add_link_options(-fno-sanitize=all)
+endif()
 
 # reckon_workload(SOURCE library...)
 function(reckon_workload source)
@@ -24,8 +29,7 @@ add_dependencies(late_loader late_plugin)
 # NVTX's own headers come with the CUDA toolkit. Without them only the stand-in for its loader is built.
 reckon_workload(nvtx_stand_in.cpp ${CMAKE_DL_LIBS})
 reckon_expose_headers(nvtx_stand_in PRIVATE "${PROJECT_SOURCE_DIR}/collectors/nvtx")
-file(GLOB cuda_folders /usr/local/cuda*)
-find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ENV CUDA_HOME ${cuda_folders} PATH_SUFFIXES include)
+find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS "${CUDA_INCLUDE_DIR}")
 if(NVTX_INCLUDE_DIR)
     reckon_workload(nvtx_annotated.c ${CMAKE_DL_LIBS})
     target_include_directories(nvtx_annotated SYSTEM PRIVATE "${NVTX_INCLUDE_DIR}")
@@ -41,10 +45,18 @@ if(TARGET reckon-opencl AND OpenCL_FOUND)
     reckon_workload(launch_patterns.cpp OpenCL::OpenCL Reckon::client)
 endif()
 
+if(TARGET reckon-cuda)
+    add_library(cupti_stand_in SHARED cupti_stand_in.cpp)
+    target_link_libraries(cupti_stand_in PRIVATE cupti_headers ${CMAKE_DL_LIBS})
+    reckon_workload(cuda_steps.cpp cupti_stand_in Reckon::client)
+endif()
+
 reckon_workload(synthetic_clocks.cpp reckon_device)
 
 # The runtime tests build this with DPC++. It is listed for the linter, which skips what needs that compiler.
 add_library(sycl_steps OBJECT sycl_steps.cpp)
+# Likewise: the tests link it with a pipeline that Halide has just compiled.
+add_library(halide_driver OBJECT halide_driver.c)
 add_library(ur_tag_support MODULE ur_tag_support.cpp)
 add_library(ur_stand_in MODULE ur_stand_in.cpp)
 # Its own calls must be open to preloading, whichever compiler builds it.
