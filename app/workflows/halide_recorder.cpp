@@ -77,8 +77,10 @@ void Recorder::takeReportText(const CollectorMessage& message) {
             closeReport(message.track, printing);
             printing.pid = message.pid;
             printing.call.reset();
-            if (message.number > 0)
-                printing.call = {std::min(message.number, message.time), message.time};
+            printing.startIsKnown = message.number > 0;
+            if (message.number != 0)
+                printing.call = {printing.startIsKnown ? std::min(message.number, message.time) : printing.lastCallEnd,
+                                 message.time};
             printing.text.open(trim(printing.previousLine), trimLeft(line), {line}, false);
         } else if (!printing.text.isOpen() || !printing.text.read(line, {line})) {
             printing.previousLine = line;
@@ -94,7 +96,12 @@ void Recorder::closeReport(TrackId thread, Printing& printing) {
     if (report.entries.empty() && (!report.complete || sumsSamples(report.dialect)))
         return;
     if (printing.call) {
-        addCall(std::move(report), thread, *printing.call);
+        TimeRange call = *printing.call;
+        if (!printing.startIsKnown)
+            call.start =
+                std::min(std::max(call.start, call.end - std::clamp<Nanos>(report.total, 0, call.end)), call.end);
+        printing.lastCallEnd = call.end;
+        addCall(std::move(report), thread, call, printing.startIsKnown ? 0 : flag::estimated);
         return;
     }
     if (const auto watched = m_watched.find(printing.pid); watched != m_watched.end())
@@ -114,7 +121,7 @@ RunId Recorder::addRun(ReportWriter& writer, Report report, RunId replaced) {
     return run;
 }
 
-void Recorder::addCall(Report report, TrackId thread, TimeRange call) {
+void Recorder::addCall(Report report, TrackId thread, TimeRange call, std::uint8_t flags) {
     // Up to 17 a sample bills its whole interval to the call that it hits, so the others must count as well.
     if (sumsSamples(report.dialect))
         report.timedRuns = report.runs;
@@ -140,7 +147,7 @@ void Recorder::addCall(Report report, TrackId thread, TimeRange call) {
                                 .start = call.start,
                                 .duration = call.length(),
                                 .run = id,
-                                .flags = flag::unmeasured});
+                                .flags = static_cast<std::uint8_t>(flags | flag::unmeasured)});
 }
 
 void Recorder::addTotals(Report report, int pid, bool printed) {
@@ -151,7 +158,8 @@ void Recorder::addTotals(Report report, int pid, bool printed) {
     const bool unchanged = report.runs == totals.runs && timeHeld && report.total <= totals.time + slack;
     if (!printed && (unchanged || (totals.printed && report.runs == totals.runs)))
         return;
-    const bool goesOn = timeHeld && (totals.printed ? report.runs > totals.runs || unchanged : report.runs >= totals.runs);
+    const bool goesOn =
+        timeHeld && (totals.printed ? report.runs > totals.runs || unchanged : report.runs >= totals.runs);
     if (!goesOn && !totals.printed && totals.run != noId) {
         m_session.warn("lost-records", fmt::format("The program reset Halide's profiler for {}, so the runs between "
                                                    "the last reading and the reset are missing.",

@@ -30,6 +30,9 @@ private:
         int pid = 0;
         // Of the JIT call that it is about.
         std::optional<TimeRange> call;
+        // Otherwise the call is taken to have lasted as long as its report says.
+        bool startIsKnown = false;
+        Nanos lastCallEnd = 0;
         Nanos lastArrival = 0;
     };
 
@@ -61,7 +64,7 @@ private:
 
     void takeReportText(const CollectorMessage& message);
     void closeReport(TrackId thread, Printing& printing);
-    void addCall(Report report, TrackId thread, TimeRange call);
+    void addCall(Report report, TrackId thread, TimeRange call, std::uint8_t flags);
     void addTotals(Report report, int pid, bool printed);
     RunId addRun(ReportWriter& writer, Report report, RunId replaced);
     void findProcesses();

@@ -58,9 +58,8 @@ void needClient() {
 }
 
 struct ThreadState {
-    // 0 for code compiled ahead of time.
-    std::int64_t jitCallStart = 0;
-    bool hidesReport = false;
+    // Negative where Halide does not let the starts of calls be seen.
+    std::int64_t jitCallStart = -1;
     bool inReport = false;
     std::uint32_t traceEvents = 0;
     std::int32_t lastTraceId = 0;
@@ -68,15 +67,17 @@ struct ThreadState {
 };
 
 constinit thread_local ThreadState thread;
+std::atomic<bool> hidesJitReports;
+std::atomic<PrintHandler> compiledPrint;
 
 // A report comes in several pieces: its header, then rows, which are all indented, coloured or rules.
 // Returns whether to print the piece.
-bool takeText(const char* text) {
+bool takeText(const char* text, bool isJit) {
     const bool isHeader = std::strstr(text, " total time: ") && std::strstr(text, " samples: ");
     thread.inReport = isHeader || (thread.inReport && (*text == ' ' || *text == '-' || *text == '\033'));
     if (thread.inReport && client.message)
-        client.message("halide-report", thread.jitCallStart, text);
-    return !(thread.inReport && thread.hidesReport);
+        client.message("halide-report", isJit ? thread.jitCallStart : 0, text);
+    return !(thread.inReport && isJit && hidesJitReports);
 }
 
 enum class TraceCode : std::uint8_t { Produce = 4, EndProduce = 5, BeginPipeline = 8, EndPipeline = 9 };
@@ -140,8 +141,9 @@ std::atomic<TraceHandler> halidesOwnTrace;
 
 template <std::size_t slot>
 void print(void* context, const char* text) {
-    if (takeText(text))
-        printHandlers[slot].load()(context, text);
+    const PrintHandler original = printHandlers[slot].load();
+    if (takeText(text, original != compiledPrint.load()))
+        original(context, text);
 }
 
 template <std::size_t slot>
@@ -180,6 +182,7 @@ void wrap(Handler& handler, std::array<std::atomic<Handler>, slotCount>& origina
     };
     // Started as `ld.so PROGRAM`, the file is the loader, which has neither.
     if (void* printVariable = find("_ZN6Halide7Runtime8Internal12custom_printE")) {
+        compiledPrint = *static_cast<PrintHandler*>(printVariable);
         wrapPrint(*static_cast<PrintHandler*>(printVariable));
         if (void* traceVariable = find("_ZN6Halide7Runtime8Internal19halide_custom_traceE"))
             wrapTrace(*static_cast<TraceHandler*>(traceVariable), true);
@@ -200,9 +203,17 @@ void wrapTrace(TraceHandler& handler, bool isHalidesOwn) {
     wrap(handler, traceHandlers, {trace<0>, trace<1>, trace<2>, trace<3>});
 }
 
-void beginJitCall(bool printsReport) {
+bool replacesTracing() {
+    needClient();
+    return client.recording() && !writesTraceFile;
+}
+
+void hideJitReports(bool hide) {
+    hidesJitReports = hide;
+}
+
+void beginJitCall() {
     thread.jitCallStart = wire::monotonicNanos();
-    thread.hidesReport = !printsReport;
     thread.inReport = false;
 }
 

@@ -14,7 +14,12 @@ void wrapPrint(PrintHandler& handler);
 // Halide's own handler prints every event, so while recording it is called only if HL_TRACE_FILE asks for it.
 void wrapTrace(TraceHandler& handler, bool isHalidesOwn);
 
-// This thread is about to run a JIT pipeline. The report that follows is printed only if `printsReport`.
-void beginJitCall(bool printsReport);
+// Whether trace events may go to the recording alone.
+bool replacesTracing();
+
+// For reports that only Reckon has asked for.
+void hideJitReports(bool hide);
+// On the thread that makes the call.
+void beginJitCall();
 
 } // namespace reckon::halide

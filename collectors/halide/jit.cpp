@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -23,12 +24,18 @@ struct Target {
     ~Target() {} // NOLINT(modernize-use-equals-default)
 };
 
-// The start of JITUserContext, which has been the same since Halide 14 introduced the function that fills it.
+// The starts of JITHandlers and JITUserContext, which have been the same since Halide 14.
+struct Handlers {
+    PrintHandler print;
+    std::array<void*, 5> others;
+    TraceHandler trace;
+    // Far more than any version has.
+    std::array<void*, 57> rest;
+};
+
 struct UserContext {
     void* errorBuffer;
-    PrintHandler print;
-    std::array<void*, 5> otherHandlers;
-    TraceHandler trace;
+    Handlers handlers;
 };
 
 [[gnu::visibility("default")]] Target jitTarget() __asm__(JIT_TARGET);
@@ -38,13 +45,13 @@ struct UserContext {
 
 namespace {
 
-std::atomic<bool> addedProfile;
 std::atomic<bool> programWantsProfile;
 
 bool isInThisLibrary(const void* address) {
     Dl_info theirs{};
     Dl_info ours{};
-    return dladdr(address, &theirs) != 0 && dladdr(&addedProfile, &ours) != 0 && theirs.dli_fbase == ours.dli_fbase;
+    return dladdr(address, &theirs) != 0 && dladdr(&programWantsProfile, &ours) != 0
+        && theirs.dli_fbase == ours.dli_fbase;
 }
 
 // Python loads libHalide where RTLD_NEXT does not look, so every library is asked.
@@ -106,9 +113,11 @@ constinit HalideFunction<Target()> realJitTarget(JIT_TARGET);
 constinit HalideFunction<void(Target*, int, bool)> realSetFeature(SET_FEATURE);
 constinit HalideFunction<Target(const Target*, int)> realWithFeature(WITH_FEATURE);
 constinit HalideFunction<void(UserContext*, const void*)> realPopulate(POPULATE);
+constinit HalideFunction<Handlers(const Handlers&)>
+    setDefaultHandlers("_ZN6Halide8Internal16JITSharedRuntime20set_default_handlersERKNS_11JITHandlersE");
 constinit HalideFunction<bool(const Target*, int)> hasFeature("_ZNK6Halide6Target11has_featureENS0_7FeatureE");
-constinit HalideFunction<int(const BorrowedString&)> featureFromName(
-    "_ZN6Halide6Target17feature_from_nameERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE");
+constinit HalideFunction<int(const BorrowedString&)>
+    featureFromName("_ZN6Halide6Target17feature_from_nameERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE");
 
 // Negative if this Halide does not have it.
 int featureNamed(const char* name) {
@@ -122,18 +131,49 @@ int featureNamed(const char* name) {
 // Kept, since setFeature() can be called from within the code that reads Halide's table of names.
 std::atomic<int> profileFeature = -1;
 
+void noteProgramsWish() {
+    programWantsProfile = true;
+    hideJitReports(false);
+}
+
+// What Halide does without a handler.
+void printPlainly(void* /*context*/, const char* text) {
+    [[maybe_unused]] const ssize_t written = write(STDOUT_FILENO, text, std::strlen(text));
+}
+
+// Debian's Halide 14 has inlined the function that fills each call's handlers, so the defaults are wrapped as well.
+// They can be read only by replacing them, and the program may have set its own since the last time.
+void wrapDefaultHandlers() {
+    static constinit Handlers handlers{};
+    static constinit std::atomic<bool> busy;
+    if (busy.exchange(true))
+        return;
+    const Handlers before = handlers;
+    handlers = setDefaultHandlers.get()(before);
+    if (!handlers.print)
+        handlers.print = printPlainly;
+    wrapPrint(handlers.print);
+    if (!handlers.trace && replacesTracing()) {
+        handlers.trace = [](void*, const void*) { return 1; };
+        wrapTrace(handlers.trace, true);
+    }
+    setDefaultHandlers.get()(handlers);
+    busy = false;
+}
+
 void addProfile(Target& target) {
-    if (!realPopulate.get() || !hasFeature.get() || !realSetFeature.get())
+    if (!setDefaultHandlers.get() || !realPopulate.get() || !hasFeature.get() || !realSetFeature.get())
         return;
     profileFeature = featureNamed("profile");
     const int byTimer = featureNamed("profile_by_timer");
     if (profileFeature < 0)
         return;
+    wrapDefaultHandlers();
     if (hasFeature.get()(&target, profileFeature) || (byTimer >= 0 && hasFeature.get()(&target, byTimer))) {
-        programWantsProfile = true;
+        noteProgramsWish();
     } else {
         realSetFeature.get()(&target, profileFeature, true);
-        addedProfile = true;
+        hideJitReports(!programWantsProfile);
     }
 }
 
@@ -147,25 +187,26 @@ Target jitTarget() {
 
 void setFeature(Target* target, int feature, bool value) {
     if (value && feature == profileFeature)
-        programWantsProfile = true;
+        noteProgramsWish();
     realSetFeature.get()(target, feature, value);
 }
 
 Target withFeature(const Target* target, int feature) {
     if (feature == profileFeature)
-        programWantsProfile = true;
+        noteProgramsWish();
     return realWithFeature.get()(target, feature);
 }
 
 void populateHandlers(UserContext* context, const void* handlers) {
     realPopulate.get()(context, handlers);
-    wrapPrint(context->print);
+    wrapPrint(context->handlers.print);
     // Halide's own handler is JIT code, which belongs to no library. Asking is slow, and the answer rarely changes.
     static std::atomic<TraceHandler> lastAsked;
     Dl_info library{};
-    const bool isNew = lastAsked.exchange(context->trace) != context->trace;
-    wrapTrace(context->trace, isNew && dladdr(reinterpret_cast<void*>(context->trace), &library) == 0);
-    beginJitCall(programWantsProfile || !addedProfile);
+    const bool isNew = lastAsked.exchange(context->handlers.trace) != context->handlers.trace;
+    wrapTrace(context->handlers.trace,
+              isNew && dladdr(reinterpret_cast<void*>(context->handlers.trace), &library) == 0);
+    beginJitCall();
 }
 
 } // namespace reckon::halide

@@ -24,6 +24,11 @@ bool threadExists(std::uint64_t owner) {
     return tgkill(static_cast<pid_t>(owner >> 32), static_cast<pid_t>(owner & 0xFFFF'FFFF), 0) == 0 || errno == EPERM;
 }
 
+// Not the bare name, since a Halide pipeline is often named after its program and must not share its runs.
+ScopeId programScope(CaptureWriter& sink, const RecordingSetup& setup) {
+    return sink.scope(validUtf8(setup.program) + " (process)", "recorded program");
+}
+
 SourceId addSource(CaptureWriter& sink, const RecordingSetup& setup, bool usesCycleCounter) {
     Source source{.path = validUtf8(setup.program), .format = "reckon", .properties = describeMachine()};
     source.properties.insert(source.properties.begin(), setup.properties.begin(), setup.properties.end());
@@ -43,7 +48,7 @@ Recording::Recording(CaptureOutput& output, RecordingCounts& counts, const Recor
     , m_clock(usesCycleCounter)
     // One identity for every program, so that two builds under different names can be compared.
     , m_catalog(output, counts, m_session, m_clock, addSource(output.sink(), setup, usesCycleCounter),
-                output.sink().scope(validUtf8(setup.program), "recorded program"), setup.repetition)
+                programScope(output.sink(), setup), setup.repetition)
     , m_droppedSpansBefore(counts.droppedSpans)
     , m_droppedOthersBefore(counts.droppedOthers)
     , m_buffer(bufferWords)

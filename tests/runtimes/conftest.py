@@ -149,7 +149,7 @@ def watch_growth(reckon, start):
     def run(pid, measure):
         recorder = start(reckon, "attach", str(pid), "-o", "capture.rkn")
         seen = [0]
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 60
         while len(seen) < 3:
             assert time.monotonic() < deadline
             assert recorder.poll() is None

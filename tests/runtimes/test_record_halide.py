@@ -78,6 +78,23 @@ def test_a_report_that_the_program_asked_for_is_printed(python, record):
     assert "total time:" in record(python, "-c", script).stdout
 
 
+def test_a_cpp_jit_program_from_pypi(halide, record, report):
+    folder = subprocess.check_output([halide, "-c", "import halide; print(halide.install_dir())"], text=True).strip()
+    library = next(Path(folder).glob("lib*/libHalide.so*"))
+    Path("jit.cpp").write_text("""#include <Halide.h>
+        int main() {
+            Halide::Func blur("blur");
+            Halide::Var x;
+            blur(x) = Halide::sin(x);
+            for (int call = 0; call < 5; ++call)
+                blur.realize({2000000});
+        }""")
+    compile_it = ["c++", "-std=c++17", "jit.cpp", f"-I{folder}/include", library, f"-Wl,-rpath,{library.parent}"]
+    subprocess.run(compile_it, check=True)
+    assert record("./a.out").stdout == ""
+    assert runs(report("capture.rkn")) == 5
+
+
 @pytest.mark.parametrize("arguments", [["60"], ["60", "20"]])
 def test_compiled_totals_equal_halides_report(compiled, record, report, arguments):
     check_against_output(report, record(compiled(), *arguments), 60)
