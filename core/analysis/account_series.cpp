@@ -15,7 +15,8 @@ IterationAccount perIteration(const Account& account, std::int64_t timedIteratio
     IterationAccount result{.baseline = divided(account.baseline, timedIterations),
                             .measured = divided(account.measured, timedIterations),
                             .delta = divided(account.delta(), timedIterations),
-                            .unattributed = divided(account.unattributed(), timedIterations)};
+                            .unattributed = divided(account.unattributed(), timedIterations),
+                            .clockError = divided(account.clockError, 1)};
     for (const AccountPart& part : account.parts) {
         result.lines.push_back(
             {part.name, part.kind, divided(part.time, timedIterations), divided(part.time, account.measured)});

@@ -22,6 +22,8 @@ struct IterationAccount {
     std::optional<double> unattributed;
     // Only where parts overlap.
     std::optional<double> plainSum;
+    // Of positions, so it is not divided.
+    std::optional<double> clockError;
     // The parts, then the unattributed time.
     std::vector<AccountLine> lines;
 };

@@ -206,6 +206,7 @@ void ProfilePage::showFocus() {
     const NameId name = focus.row ? focus.row->name : noId;
     m_timeline->setSelectedName(name);
     m_timeline->setSelectedSpan(focus.span);
+    m_timeline->setMarkedGap(focus.gap);
     m_flame->setSelectedName(name);
 }
 
@@ -213,6 +214,8 @@ void ProfilePage::revealFocus() {
     const Focus& focus = m_session.place().focus;
     if (focus.span)
         m_timeline->revealSpan(*focus.span);
+    else if (focus.gap)
+        m_timeline->revealGap(*focus.gap);
     else if (focus.run && m_session.place().view == View::Timeline)
         m_timeline->revealRun(*focus.run);
 }

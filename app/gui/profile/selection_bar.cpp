@@ -79,6 +79,8 @@ SelectionBar::SelectionBar(Session& session)
     , m_runControls(new QWidget)
     , m_runs(new QLineEdit)
     , m_runCount(plainLabel())
+    , m_median(flatButton(tr("&Median"), tr("Go to the median run in steady state")))
+    , m_worst(flatButton(tr("W&orst"), tr("Go to the slowest run in steady state")))
     , m_warmup(new QCheckBox)
     , m_timeChip(chip(tr("Clear the time range")))
     , m_focusChip(chip(tr("Deselect")))
@@ -93,12 +95,14 @@ SelectionBar::SelectionBar(Session& session)
     m_runs->setToolTip(tr("One run, such as 3, or a range, such as 2..5"));
     m_runs->setFixedWidth(6 * em);
     m_warmup->setAccessibleName(tr("Leave out warm-up"));
+    m_median->setAccessibleName(tr("Median run"));
+    m_worst->setAccessibleName(tr("Worst run"));
 
     QLabel* runsLabel = plainLabel(tr("&Runs"));
     runsLabel->setBuddy(m_runs);
     auto* runs = new QHBoxLayout(m_runControls);
     runs->setContentsMargins(4, 0, 8, 0);
-    for (QWidget* part : std::initializer_list<QWidget*>{runsLabel, m_runs, m_runCount})
+    for (QWidget* part : std::initializer_list<QWidget*>{runsLabel, m_runs, m_runCount, m_median, m_worst})
         runs->addWidget(part);
 
     QHBoxLayout* row = toolRow();
@@ -135,6 +139,9 @@ void SelectionBar::connectControls() {
         change([&](Selection& selection) { selection.repetition = chosen(index); });
     });
     connect(m_runs, &QLineEdit::editingFinished, this, &SelectionBar::acceptRuns);
+    connect(m_median, &QToolButton::clicked, this,
+            [this] { m_session.jumpToRun(m_session.results()->notable->median); });
+    connect(m_worst, &QToolButton::clicked, this, [this] { m_session.jumpToRun(m_session.results()->notable->worst); });
     connect(m_warmup, &QCheckBox::clicked, this,
             [change](bool skip) { change([&](Selection& selection) { selection.skipWarmup = skip; }); });
     connect(m_timeChip, &QToolButton::clicked, this,
@@ -190,6 +197,8 @@ void SelectionBar::showPlace() {
     const std::size_t runs = total(m_session.results()->facts->runCounts);
     m_runCount->setText(tr("of %1").arg(toQString(formatCount(static_cast<std::int64_t>(runs)))));
     m_runControls->setVisible(runs > 1);
+    m_median->setVisible(m_session.results()->notable.has_value());
+    m_worst->setVisible(m_session.results()->notable.has_value());
     showWarmup(selection);
     showChips();
     m_busy->setText(m_session.busy() ? tr("Working…") : QString());
@@ -222,6 +231,8 @@ void SelectionBar::showChips() {
     std::string focused;
     if (focus.row)
         focused = labelOf(results.profile().names, focus.row->name);
+    else if (focus.gap)
+        focused = "Idle for " + formatDuration(focus.gap->length());
     else if (focus.run)
         focused = results.facts->runTitle(*focus.run);
     showChip(m_focusChip, displayText(focused));

@@ -45,6 +45,8 @@ private:
     QWidget* m_runControls;
     QLineEdit* m_runs;
     QLabel* m_runCount;
+    QToolButton* m_median;
+    QToolButton* m_worst;
     QCheckBox* m_warmup;
     QToolButton* m_timeChip;
     QToolButton* m_focusChip;

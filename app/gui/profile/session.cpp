@@ -73,6 +73,8 @@ SharedResults resultsFor(const SharedProfile& profile, std::shared_ptr<const Pro
     results->slice->table();
     if (!cancelled)
         results->warnings = collectWarnings(*results->slice);
+    if (const std::vector<ScopeSummary>& scopes = results->slice->scopes(); !scopes.empty())
+        results->notable = notableRuns(*results->slice, std::ranges::max(scopes, {}, &ScopeSummary::iterations).scope);
     return results;
 }
 
@@ -175,6 +177,10 @@ void Session::jumpToRun(RunId run) {
             next.selection = {.scope = profile.runs[run].scope};
     }
     jump(next);
+}
+
+void Session::jumpToGap(TimeRange gap, RunId run) {
+    jump({place().selection, {.run = run, .gap = gap}, View::Timeline});
 }
 
 void Session::selectOnlyRun(RunId run) {

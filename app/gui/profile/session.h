@@ -4,6 +4,7 @@
 
 #include "app/gui/jobs/job.h"
 #include "core/analysis/calls.h"
+#include "core/analysis/notable_runs.h"
 
 #include <mutex>
 
@@ -17,6 +18,8 @@ struct Focus {
     // One call of that row.
     std::optional<SpanRef> span;
     std::optional<RunId> run;
+    // A stretch of that run in which a device was idle.
+    std::optional<TimeRange> gap;
 
     bool operator==(const Focus&) const = default;
 };
@@ -67,6 +70,8 @@ struct Results {
     // Its table is built.
     std::shared_ptr<const TabledSlice> slice;
     std::vector<Warning> warnings;
+    // Of the selected scope or, without one, of that with the most runs.
+    std::optional<NotableRuns> notable;
 
     const AnalyzedProfile& profile() const { return slice->profile(); }
 };
@@ -96,6 +101,7 @@ public:
     // These open the view that shows the thing best, and scroll to it.
     void jumpToSpan(SpanRef span);
     void jumpToRun(RunId run);
+    void jumpToGap(TimeRange gap, RunId run);
     void selectOnlyRun(RunId run);
     // Not a step of its own.
     void showView(View view);

@@ -37,12 +37,14 @@ public:
         paintRowContents(m_scene, m_surface, m_rows);
         for (const std::uint32_t row : m_rows)
             paintTitle(row);
+        paintIdleGap(m_scene, m_surface);
+        const bool pathTooDense = !paintCriticalPath(m_scene, m_surface);
         paintSelection();
         const bool tooManyArrows = !paintArrows();
         m_surface.setClip(QRect(QPoint(), m_scene.size));
         paintMinimap();
         paintRuler();
-        paintLegend(tooManyArrows);
+        paintLegend(tooManyArrows, pathTooDense);
         m_surface.fill(QRect(0, m_scene.body().top() + m_scene.rows.fixedHeight() - 1, m_scene.size.width(), 1),
                        mix(m_theme.grid, m_theme.text, 0.25));
         if (m_scene.rows.shown().empty())
@@ -178,14 +180,8 @@ private:
         });
     }
 
-    // Null for a track that is not shown.
-    const TimelineRow* shownRow(TrackId track) const {
-        const std::uint32_t row = m_scene.rows.rowOfTrack(track);
-        return row == noId || m_scene.rows[row].height == 0 ? nullptr : &m_scene.rows[row];
-    }
-
     void paintSelection() {
-        const TimelineRow* row = m_scene.selected ? shownRow(m_scene.selected->ref.track) : nullptr;
+        const TimelineRow* row = m_scene.selected ? m_scene.shownRow(m_scene.selected->ref.track) : nullptr;
         if (!row)
             return;
         m_surface.setClip(m_scene.windowOf(*row) & m_scene.plot());
@@ -210,8 +206,8 @@ private:
 
     void paintArrow(std::uint32_t index, const QColor& color, double thickness) {
         const Link& link = m_scene.profile().links[index];
-        const TimelineRow* const from = shownRow(link.from.track);
-        const TimelineRow* const to = shownRow(link.to.track);
+        const TimelineRow* const from = m_scene.shownRow(link.from.track);
+        const TimelineRow* const to = m_scene.shownRow(link.to.track);
         if (!from || !to)
             return;
         const auto pointOf = [&](const TimelineRow& row, std::uint32_t lane, Nanos time) {
@@ -342,7 +338,7 @@ private:
         m_surface.text(tag, m_theme.background, text, Qt::AlignHCenter);
     }
 
-    void paintLegend(bool tooManyArrows) {
+    void paintLegend(bool tooManyArrows, bool pathTooDense) {
         const QRect box = m_scene.legend();
         if (box.isEmpty())
             return;
@@ -376,6 +372,11 @@ private:
             m_surface.fill(entry(QObject::tr("warm-up")), mix(m_theme.background, m_theme.warning, 0.42));
         if (content.hasOverflow)
             m_surface.text(entry(QObject::tr("extra lane for overlap")), m_theme.text, "····", Qt::AlignHCenter);
+        if (m_scene.showsPath && !content.runsWithPath.empty()) {
+            const QRect sample = entry(pathTooDense ? QObject::tr("zoom in for the critical path")
+                                                    : QObject::tr("critical path, dotted where queued"));
+            m_surface.fill(QRect(sample.left(), sample.center().y(), sample.width(), 3), m_theme.error);
+        }
         if (!m_scene.profile().links.empty()) {
             const QString text =
                 tooManyArrows ? QObject::tr("zoom in or select a span for arrows") : QObject::tr("launch to work");

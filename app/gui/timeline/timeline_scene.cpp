@@ -22,6 +22,10 @@ TimelineContent TimelineContent::of(SharedProfile profile) {
     }
     content.hasWarmup =
         !content.index->runBands().empty() && std::ranges::any_of(profile->summaries, &RunSummary::warmup);
+    for (RunId run = 0; run < profile->summaries.size(); ++run) {
+        if (!profile->summaries[run].criticalPath.empty())
+            content.runsWithPath.push_back(run);
+    }
     return content;
 }
 
@@ -58,7 +62,7 @@ QRect TimelineScene::legend() const {
     constexpr std::uint8_t marked = flag::estimated | flag::unfinished | flag::unmeasured;
     const bool needed = content.index
                      && ((content.flags & marked) != 0 || content.hasOverflow || content.hasWarmup
-                         || !profile().losses.empty() || !profile().links.empty());
+                         || !content.runsWithPath.empty() || !profile().losses.empty() || !profile().links.empty());
     const int height = needed ? laneHeight + 4 : 0;
     return {0, size.height() - height, size.width(), height};
 }
@@ -92,6 +96,11 @@ QRectF TimelineScene::barBox(const TimelineRow& row, std::size_t lane, TimeRange
     const double left = std::floor(axis.xOf(range.start));
     return {left, static_cast<double>(line.top()), std::max(std::ceil(axis.xOf(range.end)) - left, 1.0),
             static_cast<double>(line.height())};
+}
+
+const TimelineRow* TimelineScene::shownRow(TrackId track) const {
+    const std::uint32_t row = rows.rowOfTrack(track);
+    return row == noId || rows[row].height == 0 ? nullptr : &rows[row];
 }
 
 std::vector<std::uint32_t> TimelineScene::rowsInSight() const {

@@ -22,6 +22,7 @@ struct TimelineContent {
     std::uint8_t flags = 0;
     bool hasOverflow = false;
     bool hasWarmup = false;
+    std::vector<RunId> runsWithPath;
 };
 
 struct TimelineSearch {
@@ -72,6 +73,8 @@ struct TimelineScene {
     // Line -1 holds the instants.
     QRect lineBox(const TimelineRow& row, std::ptrdiff_t line) const;
     QRectF barBox(const TimelineRow& row, std::size_t lane, TimeRange range) const;
+    // Null for a track that is not shown.
+    const TimelineRow* shownRow(TrackId track) const;
     // Those that are on screen, from the top.
     std::vector<std::uint32_t> rowsInSight() const;
     TimeAxis minimapAxis() const;
@@ -83,7 +86,9 @@ struct TimelineScene {
     std::shared_ptr<const SpanMatches> selectedName;
     std::optional<SelectedSpan> selected;
     std::optional<TimeRange> measured;
+    std::optional<TimeRange> gap;
     bool allLinks = true;
+    bool showsPath = true;
     // The rows that keys act on and that the pointer is over.
     std::uint32_t currentRow = noId;
     std::uint32_t hoveredRow = noId;
@@ -101,6 +106,9 @@ class Surface;
 void paintTimeline(const TimelineScene& scene, Surface& surface);
 // The part of paintTimeline() that fills the rows.
 void paintRowContents(const TimelineScene& scene, Surface& surface, std::span<const std::uint32_t> rows);
+// The parts that draw what the analysis found. The first is false if the path has too many steps in view to draw.
+bool paintCriticalPath(const TimelineScene& scene, Surface& surface);
+void paintIdleGap(const TimelineScene& scene, Surface& surface);
 
 // A run's own label, or else its scope and number.
 QString runTitle(const Profile& profile, RunId run);

@@ -73,6 +73,14 @@ void TimelineView::buildToolBar() {
         arrows->setVisible(m_canvas->scene().content.index && !m_canvas->scene().profile().links.empty());
     });
 
+    QAction* path =
+        add(tr("Critical path"), tr("Draw the chain of host and device work that decides when each run ends"),
+            [this](bool on) { m_canvas->change([on](TimelineScene& scene) { scene.showsPath = on; }); });
+    path->setCheckable(true);
+    path->setChecked(true);
+    connect(m_canvas, &TimelineCanvas::rowsChanged, path,
+            [this, path] { path->setVisible(!m_canvas->scene().content.runsWithPath.empty()); });
+
     auto* menu = new QMenu(tr("Tracks"), this);
     menu->menuAction()->setToolTip(tr("Show, hide and collapse tracks"));
     connect(menu, &QMenu::aboutToShow, this, [this, menu] { fillTracksMenu(menu); });
@@ -216,6 +224,10 @@ void TimelineView::setSelectedSpan(std::optional<SpanRef> span) {
     updateStatus();
 }
 
+void TimelineView::setMarkedGap(std::optional<TimeRange> gap) {
+    m_canvas->change([gap](TimelineScene& scene) { scene.gap = gap; });
+}
+
 void TimelineView::setSearchText(const QString& text) {
     if (std::exchange(m_searchText, text) == text)
         return;
@@ -270,6 +282,11 @@ void TimelineView::revealRun(RunId run) {
         if (const std::optional<TimeRange> range = rangeOf(run))
             m_canvas->change([&](TimelineScene& scene) { scene.axis.frame(*range); });
     });
+}
+
+// With room on both sides for the work that ended before it and the work that ends it.
+void TimelineView::revealGap(TimeRange gap) {
+    setVisibleRange({saturatingAdd(gap.start, -gap.length() / 2), saturatingAdd(gap.end, gap.length() / 2)});
 }
 
 void TimelineView::setVisibleRange(TimeRange range) {

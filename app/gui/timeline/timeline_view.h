@@ -28,6 +28,7 @@ public:
     // Marks every span of this name; noId for none.
     void setSelectedName(NameId name);
     void setSelectedSpan(std::optional<SpanRef> span);
+    void setMarkedGap(std::optional<TimeRange> gap);
 
     // Fades the spans whose name and label do not contain this, in any case.
     void setSearchText(const QString& text);
@@ -37,6 +38,7 @@ public:
     // These scroll and zoom. They may be called before the view is shown or its profile is indexed.
     void revealSpan(SpanRef span);
     void revealRun(RunId run);
+    void revealGap(TimeRange gap);
     void setVisibleRange(TimeRange range);
     TimeRange visibleRange() const;
     // Nothing before laidOut(), or without start times.

@@ -2,6 +2,7 @@
 
 #include "app/gui/theme/text.h"
 #include "app/gui/views/charts.h"
+#include "app/gui/views/idle_gaps_view.h"
 #include "app/gui/widgets/grid_view.h"
 #include "app/gui/widgets/parts.h"
 #include "core/model/units.h"
@@ -33,6 +34,13 @@ std::vector<NumberLine> numberLines(const IterationAccount& account, const PartS
         lines.push_back({{"Plain sum", "The parts added up with their overlap", Tone::Muted}, account.plainSum});
     lines.push_back({{"Reported", "The wall time that the source itself gave; a dash on the bar"}, account.baseline});
     lines.push_back({{"Delta", "Measured less reported. Near zero, the log is intact"}, account.delta, {}, true});
+    if (account.clockError) {
+        lines.push_back({{"Clock error",
+                          "How far device work may be misplaced against the host, which moves time "
+                          "between the causes of idle time",
+                          Tone::Muted},
+                         account.clockError});
+    }
     return lines;
 }
 
@@ -154,7 +162,8 @@ AccountsView::AccountsView(Session& session)
     auto* below = new QSplitter(Qt::Vertical);
     below->addWidget(beside);
     below->addWidget(m_runs);
-    below->setSizes({3000, 2000});
+    below->addWidget(new IdleGapsView(session));
+    below->setSizes({4000, 1800, 1800});
     rememberSplitter(below, "accounts/below");
     m_content = below;
 
