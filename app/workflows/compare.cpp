@@ -244,4 +244,19 @@ ComparisonSide sideOf(std::string label, SharedProfile profile, Selection select
     return {std::move(label), {Slice(std::move(profile), selection)}};
 }
 
+ComparisonSides withLikeRuns(ComparisonSides sides) {
+    std::vector<Slice*> inputs;
+    for (const Side side : bothSides)
+        std::ranges::transform(sides[side].inputs, std::back_inserter(inputs), [](Slice& input) { return &input; });
+    const std::string pattern(foundPattern(inputs.front()->profile()));
+    if (std::ranges::all_of(inputs, [&](const Slice* input) { return foundPattern(input->profile()) == pattern; })
+        || std::ranges::any_of(inputs, [](const Slice* input) { return input->selection().runs.has_value(); }))
+        return sides;
+    for (Slice* input : inputs) {
+        if (!foundPattern(input->profile()).empty())
+            *input = Slice(withoutFoundRuns(input->sharedProfile()).orThrow());
+    }
+    return sides;
+}
+
 } // namespace reckon

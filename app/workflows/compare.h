@@ -49,4 +49,8 @@ Result<ComparisonSides> loadSides(const CompareRequest& request);
 // A side from a profile that is open already, such as the contents before a reload. Warm-up is set apart.
 ComparisonSide sideOf(std::string label, SharedProfile profile, Selection selection = {.skipWarmup = true});
 
+// For sides that were loaded apart, as loadSides() does by itself: if their runs were found from different patterns,
+// and none were chosen, each input becomes one run. Throws Failure.
+ComparisonSides withLikeRuns(ComparisonSides sides);
+
 } // namespace reckon

@@ -5,6 +5,7 @@
 #include "core/analysis/row_filter.h"
 #include "core/analysis/selected_spans.h"
 #include "core/analysis/statistics.h"
+#include "core/model/metric_keys.h"
 
 #include <cmath>
 #include <set>
@@ -15,8 +16,6 @@ namespace reckon {
 namespace {
 
 constexpr std::string_view processField = "process";
-// An importer of sampled times asks for this column by defining a metric with the key.
-constexpr std::string_view shareErrorKey = "share_error";
 
 void addTo(std::optional<std::int64_t>& total, std::int64_t value) {
     total = saturatingAdd(total.value_or(0), value);

@@ -93,9 +93,8 @@ std::vector<MovedMetric> movedMetrics(const Comparison& comparison) {
     std::vector<MovedMetric> entries;
     const auto add = [&](const std::string& name, const ScopeChange& scope, const auto& subject) {
         for (const MetricChange& change : subject.metrics) {
-            // Times, their errors and subtree sums restate other figures, and a rate is as noisy as the time under it.
-            const bool restates = change.metric.unit == "ns" || change.metric.key == "share_error"
-                               || (change.metric.cumulative && !change.metric.primary);
+            // Times and subtree sums restate other figures, and a rate is as noisy as the time under it.
+            const bool restates = change.metric.unit == "ns" || (change.metric.cumulative && !change.metric.primary);
             if (change.moved() && !restates && (change.exact() || subject.estimate.verdict != Verdict::Same))
                 entries.push_back({name, comparison.scopes.size() > 1 ? scope.name : "", &change});
         }

@@ -1,5 +1,7 @@
 #include "importers/halide/metrics.h"
 
+#include "core/model/metric_keys.h"
+
 #include <array>
 #include <bitset>
 
@@ -109,7 +111,7 @@ const MetricValue* findMeasure(const Entry& entry, Measure measure) {
 void MetricMapper::define(ProfileSink& sink, Dialect dialect) {
     m_ids.assign(2 * table.size(), noId);
     // The table works this one out, since it depends on the runs that are selected.
-    sink.metric({.key = "share_error",
+    sink.metric({.key = std::string(shareErrorKey),
                  .label = "± share",
                  .unit = "%",
                  .rule = Ratio,

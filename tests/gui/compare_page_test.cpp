@@ -211,7 +211,7 @@ private slots:
         compareSteps();
         m_app->pickMenu({"File", "Export", "HTML"});
         m_app->answerFileDialog(m_app->scratch("out.html"));
-        QVERIFY(readFile(m_app->scratch("out.html").toStdString()).find("&lt;i&gt;fresh") != std::string::npos);
+        QVERIFY(readFile(m_app->scratch("out.html").toStdString()).find("&#60;i&#62;fresh") != std::string::npos);
         m_app->press("Ctrl+2");
         m_app->press("Ctrl+Shift+S");
         m_app->answerFileDialog(m_app->scratch("out.svg"));

@@ -1,3 +1,4 @@
+#include "tests/support/lines.h"
 #include "tests/support/paths.h"
 #include "tests/support/profiles.h"
 #include "tests/support/program.h"
@@ -27,12 +28,6 @@ std::string textOf(const std::string& name) {
 
 SharedProfile together(const std::string& first, const std::string& second) {
     return loadProfile({Input{dataPath("halide/" + first)}, Input{dataPath("halide/" + second)}}).orThrow();
-}
-
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-    for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
-        text.replace(at, from.size(), to);
-    return text;
 }
 
 // -1 if it is unknown.
@@ -387,8 +382,10 @@ private slots:
 
     void derivesWhatHalideWouldHaveSaid() {
         for (const char* name : {"h22_many_warnings.json", "h22_blur_before.json", "h22_blur_bad.json"}) {
-            const auto said = faultsOf(sample(name), Origin::Source);
+            auto said = faultsOf(sample(name), Origin::Source);
             QVERIFY(!said.empty() && faultsOf(sample(name), Origin::Analysis).empty());
+            // 16 tasks a loop are too many only for the two threads that Halide knew of, and that the file lacks.
+            said.erase("fine-tasks inner_parallel");
             // Without these keys it is the dialect from before the warnings.
             const auto older =
                 loadText(replaced(replaced(textOf(name), "\"realizations\"", "\"a\""), "\"warnings\"", "\"b\""));

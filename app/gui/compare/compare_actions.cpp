@@ -75,8 +75,8 @@ public:
         m_problem->setObjectName("problem");
         grid->addWidget(m_problem, 4, 0, 1, 5);
         auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-        buttons->addButton(tr("Compare"), QDialogButtonBox::AcceptRole)->setDefault(true);
         grid->addWidget(buttons, 5, 0, 1, 5);
+        buttons->addButton(tr("Compare"), QDialogButtonBox::AcceptRole)->setDefault(true);
         grid->setColumnStretch(1, 1);
         connect(buttons, &QDialogButtonBox::accepted, this, &CompareDialog::start);
         connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
@@ -93,6 +93,7 @@ private:
         auto* label = new QLabel('&' + sideTitle(side));
         label->setBuddy(source);
         auto* browse = new QPushButton(tr("Files…"));
+        browse->setAutoDefault(false);
         browse->setAccessibleName(tr("%1 files").arg(sideTitle(side)));
         m_runs[side]->setAccessibleName(tr("%1 runs").arg(sideTitle(side)));
         m_runs[side]->setPlaceholderText(tr("all"));
@@ -169,7 +170,7 @@ private:
         try {
             const Choices chosen = choices();
             const auto load = [chosen](const Cancelled& cancelled) {
-                return ComparisonSides{loadSide(chosen, Side::Base, cancelled), loadSide(chosen, Side::New, cancelled)};
+                return withLikeRuns({loadSide(chosen, Side::Base, cancelled), loadSide(chosen, Side::New, cancelled)});
             };
             m_window.addPage(new ComparePage({load, {}, !chosen.sides.base.profile || !chosen.sides.next.profile}));
             accept();
@@ -223,8 +224,8 @@ private:
         const Selection selection{.skipWarmup = m_page.session().place().selection.skipWarmup};
         const auto load = [selection, title = m_page.title().toStdString(), previous = m_previous,
                            current = m_current](const Cancelled&) {
-            return ComparisonSides{sideOf(title + " before", previous, selection),
-                                   sideOf(title + " now", current, selection)};
+            return withLikeRuns(
+                {sideOf(title + " before", previous, selection), sideOf(title + " now", current, selection)});
         };
         m_window.addPage(new ComparePage({load}));
     }

@@ -1,5 +1,7 @@
 #include "core/analysis/compare/metric_changes.h"
 
+#include "core/model/metric_keys.h"
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -128,6 +130,9 @@ std::vector<MetricChange> metricChanges(const Comparison& comparison, const Chan
             const Row& row = comparison.row(side, ref);
             const Profile& profile = comparison.sides[side].inputs[ref.input].profile();
             for (const MetricResult& result : row.metrics) {
+                // It describes the measurement and not the program, and a comparison works out its own.
+                if (profile.metrics[result.metric].key == shareErrorKey)
+                    continue;
                 collector.add(side, ref.input, profile.metrics[result.metric], result,
                               static_cast<double>(row.self.value_or(0)), iterations[side][ref.input]);
             }
