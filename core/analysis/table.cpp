@@ -6,6 +6,7 @@
 #include "core/analysis/selected_spans.h"
 #include "core/analysis/statistics.h"
 #include "core/model/metric_keys.h"
+#include "core/model/parallel.h"
 
 #include <cmath>
 #include <set>
@@ -61,6 +62,15 @@ struct RowSums {
                 saturatingAdd(last.self, share.self)};
     }
 
+    void addSpansOf(RowSums other) {
+        for (const auto field : {&Row::count, &Row::sum, &Row::total, &Row::self})
+            addTo(row.*field, *(other.row.*field));
+        isWork |= other.isWork;
+        durations.insert(durations.end(), other.durations.begin(), other.durations.end());
+        for (const RunShare& share : other.row.byRun)
+            addShare(share);
+    }
+
     void addExtremes(Nanos shortest, Nanos longest) {
         row.min = std::min(row.min.value_or(shortest), shortest);
         row.max = std::max(row.max.value_or(longest), longest);
@@ -114,7 +124,8 @@ private:
     std::vector<std::uint32_t> m_depths;
 };
 
-class TableBuilder {
+// Aligned, so that two that work at once share no cache line.
+class alignas(128) TableBuilder {
 public:
     TableBuilder(const Slice& slice, std::string_view groupBy)
         : m_slice(slice)
@@ -123,8 +134,7 @@ public:
         , m_counts(slice) {}
 
     std::vector<Row> build() {
-        for (TrackId track = 0; track < m_profile.tracks.size(); ++track)
-            addSpans(track);
+        addAllSpans();
         for (std::size_t index = 0; index < m_profile.snapshots.size(); ++index) {
             if (!m_slice.includesTallies(m_profile.snapshots[index].run))
                 continue;
@@ -134,10 +144,12 @@ public:
         addCriticalTimes();
         fillShares();
         addShareErrors();
-        std::vector<Row> rows;
-        rows.reserve(m_rows.size());
-        for (RowSums& sums : m_rows)
-            rows.push_back(finishRow(std::move(sums)));
+        constexpr std::size_t rowsPerPiece = 256;
+        std::vector<Row> rows(m_rows.size());
+        forEachInParallel((rows.size() + rowsPerPiece - 1) / rowsPerPiece, [&](std::size_t piece) {
+            for (std::size_t row = piece * rowsPerPiece; row < std::min((piece + 1) * rowsPerPiece, rows.size()); ++row)
+                rows[row] = finishRow(std::move(m_rows[row]));
+        });
         return rows;
     }
 
@@ -179,6 +191,31 @@ private:
         }
         cached = {owner, entry->second};
         return cached.row;
+    }
+
+    // A large profile is summed in two halves at once. A grouped table is not, since its keys are made as it goes.
+    void addAllSpans() {
+        constexpr std::size_t fewestSpansToShare = 100'000;
+        std::vector<std::size_t> before{0};
+        for (const Track& track : m_profile.tracks)
+            before.push_back(before.back() + track.spans.size());
+        const bool shared = m_groupBy.empty() && before.back() >= fewestSpansToShare;
+        const auto tracks = static_cast<TrackId>(m_profile.tracks.size());
+        const auto middle =
+            shared ? static_cast<TrackId>(std::ranges::lower_bound(before, before.back() / 2) - before.begin())
+                   : tracks;
+        if (middle == tracks)
+            return addSpans(0, tracks);
+        TableBuilder other(m_slice, m_groupBy);
+        forEachInParallel(2,
+                          [&](std::size_t half) { half == 0 ? addSpans(0, middle) : other.addSpans(middle, tracks); });
+        for (RowSums& sums : other.m_rows)
+            m_rows[rowFor(sums.row.scope, sums.row.domain, sums.row.nameId)].addSpansOf(std::move(sums));
+    }
+
+    void addSpans(TrackId first, TrackId last) {
+        for (TrackId track = first; track < last; ++track)
+            addSpans(track);
     }
 
     void addSpans(TrackId track) {

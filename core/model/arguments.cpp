@@ -2,6 +2,7 @@
 
 #include "core/model/error.h"
 #include "core/model/limits.h"
+#include "core/model/reserve_mapped.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -120,7 +121,11 @@ ArgumentsRef ArgumentStore::add(std::string_view json) {
     if (m_blocks.empty() || m_blocks.back().size() + needed > blockBytes) {
         if (m_blocks.size() == maxBlocks)
             throw Failure("span arguments exceed the limit of 16 GiB");
-        m_blocks.emplace_back().reserve(std::max(needed, blockBytes));
+        // The first block is all that most profiles need, and they use little of it.
+        if (m_blocks.emplace_back(); m_blocks.size() == 1)
+            m_blocks.back().reserve(std::max(needed, blockBytes));
+        else
+            reserveMapped(m_blocks.back(), std::max(needed, blockBytes));
     }
     std::string& block = m_blocks.back();
     const std::size_t offset = block.size();

@@ -4,6 +4,7 @@
 #include "core/model/assembly/run_assignment.h"
 #include "core/model/assembly/run_finding.h"
 #include "core/model/error.h"
+#include "core/model/parallel.h"
 #include "core/model/units.h"
 
 #include <fmt/format.h>
@@ -203,6 +204,7 @@ struct ProfileBuilder::State {
     void calibrateClocks();
     void finishCounters();
     void pairTrack(TrackId track);
+    void nestPlainTracks();
     void finishTrack(TrackId track);
     void finishLinks();
     void warnOfRepairs(SourceId source);
@@ -245,6 +247,22 @@ void ProfileBuilder::State::pairTrack(TrackId track) {
     if (latest > -maxTime)
         repaired.latest = std::max(repaired.latest, converterOf(track).toAxis(latest));
     repaired.unmatchedEnds += pairEdges(staged, profile.arguments);
+}
+
+// Those that need nothing from another track or from a clock, and that are worth a thread.
+void ProfileBuilder::State::nestPlainTracks() {
+    constexpr std::size_t fewestSpans = 10'000;
+    std::vector<StagedTrack*> plain;
+    for (TrackId track = 0; track < tracks.size(); ++track) {
+        StagedTrack& staged = tracks[track];
+        if (staged.spans.size() >= fewestSpans && nestsPlainly(profile, track)
+            && !(staged.hasBegins && std::ranges::any_of(staged.spans, &StagedSpan::open)))
+            plain.push_back(&staged);
+    }
+    forEachInParallel(plain.size(), [&plain](std::size_t index) {
+        std::vector<StagedSpan> freed;
+        plain[index]->nestEarly(freed);
+    });
 }
 
 void ProfileBuilder::State::finishTrack(TrackId track) {
@@ -443,6 +461,7 @@ Profile ProfileBuilder::finish() {
     // Every track is paired before any is finished, since an open span closes at the latest time of them all.
     for (TrackId track = 0; track < state.tracks.size(); ++track)
         state.pairTrack(track);
+    state.nestPlainTracks();
     for (TrackId track = 0; track < state.tracks.size(); ++track)
         state.finishTrack(track);
     state.finishLinks();

@@ -1,4 +1,4 @@
-// The fast way through a run of well-formed events, with simdjson.
+// The fast way through a run of well-formed events, with simdjson on several cores.
 #pragma once
 
 #include "importers/chrome/event.h"

@@ -15,13 +15,7 @@
 namespace reckon::chrome {
 namespace {
 
-constexpr int microsecondShift = 3;
 constexpr std::string_view launchKey = "launch";
-
-std::optional<Nanos> parseTime(std::string_view text) {
-    const auto time = parseScaled(text, microsecondShift);
-    return time && *time < maxTime && *time > -maxTime ? time : std::nullopt;
-}
 
 class TraceImporter final : public DocumentImporter, private EventHandler {
 public:
@@ -104,12 +98,12 @@ void TraceImporter::event(const Event& event) {
     }
     if (event.guessed)
         m_findings.guessed(event);
-    const auto time = parseTime(event[Field::Time]);
-    m_latest = std::max(m_latest, time.value_or(m_latest));
+    const Nanos time = event.time;
+    m_latest = std::max(m_latest, time);
     if (phase == "M")
         metadata(event);
-    else if (time && phase.size() == 1)
-        dispatch(phase.front(), event, *time);
+    else if (time != noTime && phase.size() == 1)
+        dispatch(phase.front(), event, time);
     else if (phase.size() > 1 || !contains("XBEbeniIRCstf", phase))
         m_findings.ignored(phase);
     else if (event[Field::Time].empty())
@@ -152,25 +146,25 @@ void TraceImporter::dispatch(char phase, const Event& event, Nanos time) {
 }
 
 void TraceImporter::complete(const Event& event, Nanos time) {
-    const auto duration = parseTime(event[Field::Duration]);
-    if (!duration || *duration < 0) {
+    const Nanos duration = event.duration;
+    if (duration < 0) {
         return unreadable(event, event[Field::Duration].empty() ? "a complete event has no \"dur\""
                                                                 : "an event's \"dur\" is not a length in microseconds");
     }
-    if (m_ownExport.complete(event, time, *duration)) {
+    if (m_ownExport.complete(event, time, duration)) {
         m_hasSpans = true;
         return;
     }
     const auto [name, meaning] = m_names.find(event);
-    SpanRecord span{name, time, *duration, noId, meaning.kind, 0, 0, event[Field::Arguments]};
+    SpanRecord span{name, time, duration, noId, meaning.kind, 0, 0, event[Field::Arguments]};
     if (meaning.role == Role::PossibleSum && time == 0 && contains(span.arguments, "\"avg ms\":"))
         return;
 
     std::string merged;
     if (!event[Field::ThreadDuration].empty()) {
-        if (const auto cpuTime = parseTime(event[Field::ThreadDuration]))
+        if (const Nanos cpuTime = parseTime(event[Field::ThreadDuration]); cpuTime != noTime)
             span.arguments = merged =
-                mergeArguments(span.arguments, ArgumentWriter().integer("cpu_ns", *cpuTime).json());
+                mergeArguments(span.arguments, ArgumentWriter().integer("cpu_ns", cpuTime).json());
     }
     TrackId track = noId;
     if (meaning.role == Role::DeviceWait) {
@@ -187,7 +181,7 @@ void TraceImporter::complete(const Event& event, Nanos time) {
         m_findings.step(m_tracks.idOf(*threadOf(event).process), span);
     if (meaning.kind == SpanKind::Kernel && !threadOf(event).hasHostSpans)
         m_findings.kernel(track, span);
-    m_latestShown = std::max(m_latestShown, time + *duration);
+    m_latestShown = std::max(m_latestShown, time + duration);
 }
 
 // Notes what a span says about its thread and its arrows, and returns its track.

@@ -1,6 +1,7 @@
 // One trace event as text, before anything is made of it. Both JSON readers fill the same structure.
 #pragma once
 
+#include "core/model/ids.h"
 #include "importers/chrome/json_scanner.h"
 
 #include <array>
@@ -60,6 +61,12 @@ constexpr Field fieldOf(std::string_view key) {
     }
 }
 
+// Not an optional: GCC copies one through memory in a way that stalls, which cost a twentieth of a large load.
+inline constexpr Nanos noTime = std::numeric_limits<Nanos>::min();
+
+// From microseconds; noTime for anything else.
+Nanos parseTime(std::string_view text);
+
 class Event {
 public:
     // Decoded, except that Arguments is valid JSON. Empty for a field that is absent or null.
@@ -77,6 +84,9 @@ public:
     }
     std::string place() const { return "byte " + std::to_string(offset); }
 
+    // The fields Time and Duration as numbers. The reader fills them in, since it can do so on another core.
+    Nanos time = noTime;
+    Nanos duration = noTime;
     // Of its opening brace, in the document.
     std::uint64_t offset = 0;
     // It has unescaped quotes; see JsonScanner::guessed().

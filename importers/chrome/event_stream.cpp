@@ -9,8 +9,9 @@
 namespace reckon::chrome {
 namespace {
 
-// Small enough that a batch and simdjson's index of it stay in the cache.
-constexpr std::size_t batchBytes = std::size_t{64} << 10;
+constexpr std::size_t headBytes = std::size_t{64} << 10;
+// Enough to keep several cores busy. The buffer grows to this, so that a small trace is shown as it arrives.
+constexpr std::size_t largestBuffer = std::size_t{512} << 10;
 // Every decision that looks ahead is taken with at least this much text, so that none depends on where a piece ends.
 constexpr std::size_t lookahead = 512;
 
@@ -39,7 +40,7 @@ bool looksLikeTrace(std::string_view head) {
     if (hasKey(head, "\"traceEvents\"") || hasKey(head, "\"ph\""))
         return true;
     // Any amount of other data may come before the events.
-    if (head.size() < batchBytes / 2 || !head.starts_with('{'))
+    if (head.size() < headBytes / 2 || !head.starts_with('{'))
         return false;
     JsonScanner scanner(head);
     std::string scratch;
@@ -49,7 +50,8 @@ bool looksLikeTrace(std::string_view head) {
 void EventStream::feed(std::string_view text) {
     while (!text.empty()) {
         // Waiting for twice what was left over keeps the rescanning of a huge event linear.
-        const std::size_t wanted = m_leftOver + std::max(batchBytes, m_leftOver);
+        const std::size_t wanted =
+            m_leftOver + std::max(std::clamp<std::size_t>(m_offset, headBytes, largestBuffer), m_leftOver);
         const std::string_view piece = text.substr(0, wanted - m_buffer.size());
         m_buffer.append(piece);
         text.remove_prefix(piece.size());
@@ -120,8 +122,8 @@ bool EventStream::stepOutside() {
         }
     } else if (text.starts_with('{') && JsonScanner(text.substr(1)).peek() == '"') {
         std::size_t length = 0;
-        const Outcome outcome = scanEvent(text.substr(0, batchBytes), length);
-        if (outcome == Outcome::RanOut && text.size() < batchBytes && !m_ended)
+        const Outcome outcome = scanEvent(text.substr(0, headBytes), length);
+        if (outcome == Outcome::RanOut && text.size() < headBytes && !m_ended)
             return false;
         if (outcome != Outcome::WholeTrace && !m_event[Field::Phase].empty())
             open(Container::Events, 0);
@@ -237,6 +239,8 @@ EventStream::Outcome EventStream::scanEvent(std::string_view text, std::size_t& 
     const bool closed = scanner.take('}');
     length = scanner.position();
     m_event.guessed = scanner.guessed();
+    m_event.time = parseTime(m_event[Field::Time]);
+    m_event.duration = parseTime(m_event[Field::Duration]);
     if (closed)
         return Outcome::Read;
     return scanner.ranOut() ? Outcome::RanOut : Outcome::Damaged;

@@ -23,20 +23,6 @@ constexpr bool isBare(char c) {
         && c != '[';
 }
 
-bool isJsonNumber(std::string_view text) {
-    consume(text, "-");
-    const std::string_view whole = takeWhile(text, isDigit);
-    if (whole.empty() || (whole.size() > 1 && whole.front() == '0'))
-        return false;
-    if (consume(text, ".") && takeWhile(text, isDigit).empty())
-        return false;
-    if (!consume(text, "e") && !consume(text, "E"))
-        return text.empty();
-    if (!consume(text, "+"))
-        consume(text, "-");
-    return !takeWhile(text, isDigit).empty() && text.empty();
-}
-
 struct Escape {
     // 0 for a backslash that begins no escape.
     std::size_t length = 0;
@@ -78,6 +64,22 @@ bool startsWithKey(std::string_view text) {
 }
 
 } // namespace
+
+bool isJsonLiteral(std::string_view text) {
+    if (text == "true" || text == "false" || text == "null")
+        return true;
+    consume(text, "-");
+    const std::string_view whole = takeWhile(text, isDigit);
+    if (whole.empty() || (whole.size() > 1 && whole.front() == '0'))
+        return false;
+    if (consume(text, ".") && takeWhile(text, isDigit).empty())
+        return false;
+    if (!consume(text, "e") && !consume(text, "E"))
+        return text.empty();
+    if (!consume(text, "+"))
+        consume(text, "-");
+    return !takeWhile(text, isDigit).empty() && text.empty();
+}
 
 void refuseNesting() {
     throw Failure("the JSON is nested deeper than the JSON nesting limit of " + std::to_string(limits::jsonDepth));
@@ -211,7 +213,7 @@ bool JsonScanner::copyScalar(bool inArray) {
         if (current() != ',' && current() != '}')
             return false;
         replace(0, "null");
-    } else if (isJsonNumber(word) || word == "true" || word == "false" || word == "null") {
+    } else if (isJsonLiteral(word)) {
         m_at += word.size();
     } else {
         std::string quoted;

@@ -70,6 +70,9 @@ void forEachMember(std::string_view object, Visit visit) {
     }
 }
 
+// A number, true, false or null.
+bool isJsonLiteral(std::string_view text);
+
 [[noreturn]] void refuseNesting();
 
 } // namespace reckon::chrome

@@ -2,30 +2,15 @@
 
 #include "core/model/error.h"
 #include "core/model/limits.h"
+#include "core/model/reserve_mapped.h"
 
 #include <algorithm>
 #include <span>
 #include <tuple>
 #include <utility>
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 namespace reckon::assembly {
 namespace {
-
-// Reserves memory, and maps it in one call. A fault for each page would take a third of the time to
-// open a large capture. Huge pages are slower still in a virtual machine, and kernels before 5.14 just refuse.
-template <typename T>
-void reserveMapped(std::vector<T>& values, std::size_t count) {
-    values.reserve(count);
-    constexpr std::size_t fewestBytes = 65'536;
-    if (count * sizeof(T) < fewestBytes)
-        return;
-    auto* const bytes = reinterpret_cast<char*>(values.data());
-    const std::size_t intoPage = reinterpret_cast<std::uintptr_t>(bytes) % static_cast<std::size_t>(getpagesize());
-    madvise(bytes - intoPage, intoPage + count * sizeof(T), MADV_POPULATE_WRITE);
-}
 
 // Begins that have not ended, both in order and by name, so that a named end finds its span at once.
 class OpenSpans {
