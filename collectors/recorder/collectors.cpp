@@ -20,7 +20,12 @@ void joinList(const std::string& variable, const std::filesystem::path& library)
         if (!entry.empty() && std::filesystem::path(entry).filename() != library.filename())
             list += entry + ':';
     }
-    setenv(variable.c_str(), (list + library.string()).c_str(), 1);
+    // Python runs only the first sitecustomize that it finds. Ours runs the next.
+    if (variable == "PYTHONPATH" && !list.empty())
+        list = library.string() + ':' + list.substr(0, list.size() - 1);
+    else
+        list += library.string();
+    setenv(variable.c_str(), list.c_str(), 1);
 }
 
 std::string obstacleTo(const InstalledCollector& collector) {

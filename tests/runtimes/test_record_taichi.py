@@ -29,6 +29,9 @@ def test_counts_and_totals_equal_taichis_own(taichi, record, report, tmp_path, o
         for name, milliseconds in stretch:
             expected[name].append(round(milliseconds * 1e6))
     recorded = tasks(report("capture.rkn", "--no-find-runs"))
+    # The script launches one more kernel after it last reads the records.
+    (last,) = recorded.keys() - expected.keys()
+    assert last.startswith("fill_") and recorded.pop(last)["count"] == 1
     assert {name: (row["count"], row["sum_ns"]) for name, row in recorded.items()} == {
         name: (len(times), sum(times)) for name, times in expected.items()
     }
