@@ -203,9 +203,14 @@ void ThreadWriter::put(wire::RecordType type, wire::Details details, std::initia
     ring.put(std::bit_cast<wire::Word>(details));
     for (const wire::Word value : values)
         ring.put(value);
-    for (std::size_t offset = 0; offset < text.size(); offset += sizeof(wire::Word)) {
-        wire::Word word = 0;
-        std::memcpy(&word, text.data() + offset, std::min(sizeof word, text.size() - offset));
+    wire::Word word = 0;
+    for (; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+        std::memcpy(&word, text.data(), sizeof word);
+        ring.put(word);
+    }
+    if (!text.empty()) {
+        word = 0;
+        std::memcpy(&word, text.data(), text.size());
         ring.put(word);
     }
     ring.publish();

@@ -42,24 +42,19 @@ public:
         return addSite(site, name);
     }
 
-    void beginAtSite(std::uint16_t cell) {
+    [[gnu::always_inline]] void beginAtSite(std::uint16_t cell) {
         constexpr std::size_t beginWords = 2;
-        if (!admitSpan(0, beginWords)) [[unlikely]]
-            return;
-        // Worked on as a copy, because the compiler must assume that a store into the ring changes the original.
-        wire::RingWriter ring = m_link.ring;
-        ring.put(wire::stamp(wire::RecordType::Begin, now()));
-        ring.put(__builtin_bit_cast(wire::Word, wire::Details{.site = cell}));
-        ring.publish();
-        m_link.ring = ring;
+        const std::uint64_t ticks = now();
+        if (admitSpan(0, beginWords)) [[likely]]
+            m_link.ring.publish(wire::stamp(wire::RecordType::Begin, ticks),
+                                __builtin_bit_cast(wire::Word, wire::Details{.site = cell}));
     }
 
     void end() {
         if (!m_link.lanes[0].pop()) [[unlikely]]
             return;
-        m_link.ring.put(wire::stamp(wire::RecordType::End, now()));
         m_link.ring.redeem(endWords(0));
-        m_link.ring.publish();
+        m_link.ring.publish(wire::stamp(wire::RecordType::End, now()));
     }
 
     void begin(wire::Details details, std::string_view text);

@@ -228,6 +228,23 @@ void CommandTracker::collect() {
     sweep(Depth::Quick);
 }
 
+void CommandTracker::waited() {
+    constexpr int earlyWaits = 32;
+    constexpr std::size_t fewCommands = 32 * sizeof(Command);
+    constexpr std::int64_t interval = 100'000'000;
+    if (const std::uint64_t session = reckon_session(); m_waitsSession != session) {
+        m_waitsSession = session;
+        m_earlyWaits = earlyWaits;
+    }
+    const std::int64_t now = reckon_now();
+    if (m_earlyWaits > 0 && m_heldBytes < fewCommands)
+        --m_earlyWaits;
+    else if (now < m_nextCollection)
+        return;
+    m_nextCollection = now + interval;
+    collect();
+}
+
 void CommandTracker::abandon(Dependents dependents) {
     if (m_pid.load() != getpid() || client::insideCollector())
         return;
@@ -284,7 +301,7 @@ Submission::~Submission() {
     m_span.reset();
     m_unobserved.reset();
     if (m_blocking)
-        m_tracker.collect();
+        m_tracker.waited();
 }
 
 void Submission::accepted(void* queue, const Work& work) {

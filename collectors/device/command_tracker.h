@@ -1,6 +1,5 @@
 // Follows the commands of an EventRuntime from their calls until they are complete. A submitting thread only hands its
-// command over. The collector's own thread reads the times, and a thread that has waited reads those that are left,
-// so that whatever the program knows to be finished is in the recording.
+// command over. The collector's own thread reads the times, and now and then so does a thread that has waited.
 #pragma once
 
 #include "collectors/device/device_timeline.h"
@@ -50,6 +49,10 @@ public:
     void track(void* queue, const char* call, const Command& command);
     // Reports the commands that are complete. Never waits for one that is not.
     void collect();
+    // Collects after a recording's first waits, if that is quick, and then ten times a second. That gives tight bounds
+    // on the clock, and keeps the work of a short program that is killed next, yet costs a busy program's threads
+    // little.
+    void waited();
     // The events that depend on an object of the runtime; without a test, all.
     struct Dependents {
         bool (*includes)(void* event, void* object) = nullptr;
@@ -101,6 +104,9 @@ private:
     std::atomic<std::size_t> m_heldBytes = 0;
     std::array<std::atomic<std::uint64_t>, 7> m_warnedIn{};
     std::atomic<int> m_pid = 0;
+    std::atomic<std::uint64_t> m_waitsSession = 0;
+    std::atomic<int> m_earlyWaits = 0;
+    std::atomic<std::int64_t> m_nextCollection = 0;
 
     Mutex m_sweepMutex;
     LinkedQueue<Queue> m_busyQueues;

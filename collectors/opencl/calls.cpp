@@ -79,7 +79,7 @@ struct Hook<Id, Result (*)(Parameters...)> {
             return real(arguments...);
         }();
         if (call.kind == RECKON_KIND_WAIT)
-            tracker.collect();
+            tracker.waited();
         return result;
     }
 

@@ -156,7 +156,7 @@ void Call::returned(std::int32_t result) {
     m_span.reset();
     m_unobserved.reset();
     if (m_function.role == Role::Wait)
-        tracker.collect();
+        tracker.waited();
 }
 
 } // namespace reckon::ur

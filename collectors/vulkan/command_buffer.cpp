@@ -3,6 +3,7 @@
 #include "collectors/vulkan/device.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace reckon::vulkan {
 
@@ -29,7 +30,7 @@ void CommandBuffer::forget() {
 void CommandBuffer::begin(VkCommandBufferUsageFlags usage) {
     forget();
     kernel = {.name = "unknown shader", .kind = RECKON_KIND_KERNEL};
-    m_hasWork = m_groupIsOpen = m_inPass = m_passSuspends = m_splitsPass = false;
+    m_hasWork = m_endIsNextStart = m_groupIsOpen = m_inPass = m_passSuspends = m_splitsPass = false;
     m_problem = Problem::None;
     if (m_secondary && (usage & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT) != 0)
         return;
@@ -78,7 +79,10 @@ void CommandBuffer::holdBack() const {
 }
 
 bool CommandBuffer::openGroup() {
-    if (isTimed() && (m_blocks.empty() || m_blocks.back().used == QueryBlock::size)) {
+    // A timestamp can cost a driver as much as a small kernel, so one group's end serves as the next one's start.
+    const bool hasRoom = !m_blocks.empty() && m_blocks.back().used + (m_endIsNextStart ? 1 : 2) <= QueryBlock::size;
+    const bool sharesStart = std::exchange(m_endIsNextStart, false) && hasRoom;
+    if (isTimed() && !hasRoom) {
         if (!m_blocks.reserve(m_blocks.size() + 1))
             return false;
         const device::Lock lock(m_device->mutex);
@@ -88,10 +92,10 @@ bool CommandBuffer::openGroup() {
         m_blocks.push(block);
         m_device->next.call<Call::CmdResetQueryPool>(m_handle, block.pool, block.first, QueryBlock::size);
     }
-    Timestamp* stamps = isTimed() ? m_blocks.back().results + m_blocks.back().used : nullptr;
+    Timestamp* stamps = isTimed() ? m_blocks.back().results + m_blocks.back().used - (sharesStart ? 1 : 0) : nullptr;
     if (!m_groups.push({stamps, static_cast<std::uint32_t>(m_members.size())}))
         return false;
-    if (isTimed()) {
+    if (isTimed() && !sharesStart) {
         holdBack();
         writeTimestamp();
         holdBack();
@@ -106,6 +110,13 @@ void CommandBuffer::endGroup() {
     writeTimestamp();
     holdBack();
     m_groupIsOpen = false;
+}
+
+// An event may be set much later, and that wait is no part of the next group.
+void CommandBuffer::beforeBarrier(bool waitsForEvents) {
+    const bool endsOne = isTimed() && m_groupIsOpen && !m_inPass;
+    endGroup();
+    m_endIsNextStart = (m_endIsNextStart || endsOne) && !waitsForEvents;
 }
 
 void CommandBuffer::addMember(const Member& member) {
@@ -125,8 +136,10 @@ void CommandBuffer::addMember(const Member& member) {
         alike->count += member.count;
     } else if (group.memberCount == Group::maxMembers) {
         Member& rest = m_members.back();
-        const reckon_kind kind = rest.kind == RECKON_KIND_COPY || member.kind == RECKON_KIND_KERNEL ? member.kind : rest.kind;
-        rest = {.name = rest.name == member.name ? rest.name : "others", .kind = kind, .count = rest.count + member.count};
+        const reckon_kind kind =
+            rest.kind == RECKON_KIND_COPY || member.kind == RECKON_KIND_KERNEL ? member.kind : rest.kind;
+        rest = {
+            .name = rest.name == member.name ? rest.name : "others", .kind = kind, .count = rest.count + member.count};
     } else if (m_members.push(member)) {
         ++group.memberCount;
     } else {
@@ -173,6 +186,7 @@ void CommandBuffer::beforeSecondary(const CommandBuffer* secondary) {
     if (m_state == State::Ignoring)
         return;
     endGroup();
+    m_endIsNextStart = false;
     if (secondary && secondary->m_problem != Problem::None)
         m_problem = secondary->m_problem;
     if (!secondary || secondary->m_state == State::Ignoring) {

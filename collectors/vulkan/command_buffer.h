@@ -32,7 +32,7 @@ public:
     void beforeWork(const Member& member);
     void afterWork();
     // Before a barrier of the program's.
-    void endGroup();
+    void beforeBarrier(bool waitsForEvents);
     // Around a render pass, inside which nothing is added.
     void beforePass(VkRenderingFlags flags);
     void afterPass();
@@ -68,6 +68,7 @@ private:
 
     void giveUp(Problem problem);
     bool openGroup();
+    void endGroup();
     void addMember(const Member& member);
     void writeTimestamp();
     void holdBack() const;
@@ -84,6 +85,7 @@ private:
     Problem m_problem = Problem::None;
     bool m_hasWork = false;
     bool m_groupIsOpen = false;
+    bool m_endIsNextStart = false;
     bool m_inPass = false;
     bool m_passSuspends = false;
     bool m_splitsPass = false;

@@ -11,7 +11,8 @@ VkResult createCommandPool(VkDevice handle, const VkCommandPoolCreateInfo* info,
     if (result == VK_SUCCESS) {
         const bool isProtected = (info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT) != 0;
         const device::Lock lock(device.objectMutex);
-        device.pools.insert(device::handleOf(*pool), {.canTime = !isProtected && device.canTime(info->queueFamilyIndex)});
+        device.pools.insert(device::handleOf(*pool),
+                            {.canTime = !isProtected && device.canTime(info->queueFamilyIndex)});
     }
     return result;
 }
@@ -145,7 +146,8 @@ template <Call call, typename... Parameters>
 void barrier(VkCommandBuffer handle, Parameters... parameters) {
     Device& device = deviceOf(handle);
     if (CommandBuffer* buffer = device.findBuffer(handle))
-        buffer->endGroup();
+        buffer->beforeBarrier(call == Call::CmdWaitEvents || call == Call::CmdWaitEvents2
+                              || call == Call::CmdWaitEvents2KHR);
     device.next.call<call>(handle, parameters...);
 }
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <concepts>
 #include <cstring>
 #include <optional>
 #include <span>
@@ -47,8 +48,18 @@ public:
     void redeem(std::size_t count) { m_promised -= count; }
 
     void put(Word word) { m_words[m_position++ & m_mask] = word; }
-    // The reader sees nothing of a record before this, so a writer that dies leaves no half record.
-    void publish() { m_cursors->written.store(m_position, std::memory_order_release); }
+    // Puts a record's last words. The reader sees nothing of it before this, so a writer that dies leaves no half
+    // record.
+    void publish(std::same_as<Word> auto... last) {
+        // Copies, because the compiler must assume that a store into the ring changes the members.
+        std::uint64_t position = m_position;
+        const std::uint64_t mask = m_mask;
+        ((m_words[position++ & mask] = last), ...);
+        // The reader's core had this line last, and fetching it takes longer than several spans.
+        __builtin_prefetch(m_words + ((position + 8 * cacheLine / sizeof(Word)) & mask), 1);
+        m_position = position;
+        m_cursors->written.store(position, std::memory_order_release);
+    }
 
 private:
     RingCursors* m_cursors = nullptr;

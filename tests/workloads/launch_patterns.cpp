@@ -66,15 +66,15 @@ void launch(cl_uint rounds) {
     check(clEnqueueNDRangeKernel(queue, churn, 1, nullptr, &one, nullptr, 0, nullptr, nullptr));
 }
 
-void prepareBatch() {
+void prepareBatch(std::int64_t nanoseconds) {
     RECKON_SCOPE("prepare batch");
-    for (const std::int64_t done = reckon_now() + 2'000'000; reckon_now() < done;) {}
+    for (const std::int64_t done = reckon_now() + nanoseconds; reckon_now() < done;) {}
 }
 
 void starved(bool mended) {
     launch(4 * millisecond);
     check(mended ? clFlush(queue) : clFinish(queue));
-    prepareBatch();
+    prepareBatch(2'000'000);
 }
 
 void tiny(bool mended) {
@@ -87,6 +87,7 @@ void tiny(bool mended) {
 
 void waits(bool mended) {
     for (int i = 0; i < 60; ++i) {
+        prepareBatch(20'000);
         launch(millisecond / 20);
         if (!mended)
             check(clFinish(queue));
