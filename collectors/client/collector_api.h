@@ -21,6 +21,15 @@ struct Event {
 RECKON_API void beginSpan(const Event& event, std::uint8_t lane);
 RECKON_API void endSpan(std::uint8_t lane);
 
+// For a span that is known to be one only when it ends. It is left out if this thread has recorded anything meanwhile.
+struct Moment {
+    std::uint64_t ticks = 0;
+    std::uint64_t position = 0;
+    std::uint32_t sessionTag = 0;
+};
+RECKON_API Moment here();
+RECKON_API void spanSince(const Event& event, const Moment& start);
+
 // reckon_range_end() ends it.
 RECKON_API std::uint64_t beginRange(const Event& event);
 RECKON_API void mark(const Event& event);

@@ -38,12 +38,25 @@ void writeCounter(ThreadWriter& writer, std::uint16_t cell, const char* name, do
 
 void beginSpan(const Event& event, std::uint8_t lane) {
     if (ThreadWriter* writer = ThreadWriter::active())
-        writer->begin(detailsOf(event, lane), textOf(event, *writer));
+        writer->begin(detailsOf(event, lane), textOf(event, *writer), writer->now());
 }
 
 void endSpan(std::uint8_t lane) {
     if (ThreadWriter* writer = ThreadWriter::existing())
         writer->endLane(lane);
+}
+
+Moment here() {
+    const ThreadWriter* writer = ThreadWriter::active();
+    return writer ? Moment{writer->now(), writer->position(), writer->sessionTag()} : Moment{};
+}
+
+void spanSince(const Event& event, const Moment& start) {
+    ThreadWriter* writer = ThreadWriter::active();
+    if (!writer || writer->sessionTag() != start.sessionTag || writer->position() != start.position)
+        return;
+    writer->begin(detailsOf(event), textOf(event, *writer), start.ticks);
+    writer->end();
 }
 
 std::uint64_t beginRange(const Event& event) {

@@ -196,10 +196,10 @@ std::uint16_t ThreadWriter::addSite(reckon_site& site, const char* name) {
     return static_cast<std::uint16_t>(cell);
 }
 
-void ThreadWriter::put(wire::RecordType type, wire::Details details, std::initializer_list<wire::Word> values,
+void ThreadWriter::put(wire::Word stamp, wire::Details details, std::initializer_list<wire::Word> values,
                        std::string_view text) {
     wire::RingWriter& ring = m_link.ring;
-    ring.put(wire::stamp(type, now()));
+    ring.put(stamp);
     ring.put(std::bit_cast<wire::Word>(details));
     for (const wire::Word value : values)
         ring.put(value);
@@ -216,10 +216,10 @@ void ThreadWriter::put(wire::RecordType type, wire::Details details, std::initia
     ring.publish();
 }
 
-void ThreadWriter::begin(wire::Details details, std::string_view text) {
+void ThreadWriter::begin(wire::Details details, std::string_view text, std::uint64_t ticks) {
     details.textBytes = static_cast<std::uint16_t>(text.size());
     if (admitSpan(details.lane, wire::wordsOf(details)))
-        put(wire::RecordType::Begin, details, {}, text);
+        put(wire::stamp(wire::RecordType::Begin, ticks), details, {}, text);
 }
 
 void ThreadWriter::endLane(std::uint8_t lane) {
@@ -227,7 +227,7 @@ void ThreadWriter::endLane(std::uint8_t lane) {
         end();
     } else if (m_link.lanes[lane].pop()) {
         m_link.ring.redeem(endWords(lane));
-        put(wire::RecordType::LaneEnd, {.lane = lane}, {}, {});
+        put(wire::stamp(wire::RecordType::LaneEnd, now()), {.lane = lane}, {}, {});
     }
 }
 
@@ -239,7 +239,7 @@ bool ThreadWriter::write(wire::RecordType type, Weight weight, wire::Details det
         countDrop(weight);
         return false;
     }
-    put(type, details, values, text);
+    put(wire::stamp(type, now()), details, values, text);
     return true;
 }
 

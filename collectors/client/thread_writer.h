@@ -31,6 +31,7 @@ public:
     std::uint64_t now() const { return wire::readTicks(m_link.usesCycleCounter); }
     std::uint32_t sessionTag() const { return m_ticket.tag(); }
     std::uint32_t serial() const { return m_link.serial; }
+    std::uint64_t position() const { return m_link.ring.position(); }
     // Cleared for the next record.
     RecordText& text() { return m_text.clear(); }
 
@@ -57,7 +58,7 @@ public:
         m_link.ring.publish(wire::stamp(wire::RecordType::End, now()));
     }
 
-    void begin(wire::Details details, std::string_view text);
+    void begin(wire::Details details, std::string_view text, std::uint64_t ticks);
     void endLane(std::uint8_t lane);
     bool innermostSpanIsWritten() const { return m_link.lanes[0].innermostIsWritten(); }
 
@@ -122,8 +123,7 @@ private:
     void retryOrGiveUp();
     void leave();
     std::uint16_t addSite(reckon_site& site, const char* name);
-    void put(wire::RecordType type, wire::Details details, std::initializer_list<wire::Word> values,
-             std::string_view text);
+    void put(wire::Word stamp, wire::Details details, std::initializer_list<wire::Word> values, std::string_view text);
 
     // One pointer in static TLS costs no call to reach, and glibc keeps room for that even in a library loaded late.
     [[gnu::tls_model("initial-exec")]] static constinit thread_local ThreadWriter* current;

@@ -127,7 +127,11 @@ CommandTracker::KnownQueue CommandTracker::findQueue(void* handle) {
 void CommandTracker::track(void* queue, const char* call, const Command& command) {
     const KnownQueue known = findQueue(queue);
     void* const kernel = command.work.kernel;
-    const std::size_t kernelNameBytes = kernel ? m_runtime.nameOf(kernel, {}) : 0;
+    // Most names fit, which spares the call that asks for the length.
+    std::array<char, 512> shortName;
+    const std::size_t shortBytes = kernel ? m_runtime.nameOf(kernel, shortName) : 0;
+    const bool fits = shortBytes != 0 && shortBytes <= shortName.size();
+    const std::size_t kernelNameBytes = kernel && !fits ? m_runtime.nameOf(kernel, {}) : shortBytes;
     const std::size_t nameBytes = std::max(kernelNameBytes, std::strlen(call) + 1);
     const std::size_t bytes = sizeof(Command) + nameBytes;
     Command* held = known.queue && m_heldBytes.load() < maxHeldBytes ? create<Command>(bytes, command) : nullptr;
@@ -139,7 +143,9 @@ void CommandTracker::track(void* queue, const char* call, const Command& command
     held->queue = known.queue;
     held->queueSerial = known.serial;
     held->allocatedBytes = bytes;
-    if (kernelNameBytes == 0 || m_runtime.nameOf(kernel, {held->name(), kernelNameBytes}) == 0)
+    if (fits)
+        std::memcpy(held->name(), shortName.data(), shortBytes);
+    else if (kernelNameBytes == 0 || m_runtime.nameOf(kernel, {held->name(), kernelNameBytes}) == 0)
         std::memcpy(held->name(), call, std::strlen(call) + 1);
     held->name()[nameBytes - 1] = '\0';
 

@@ -90,8 +90,7 @@ void DetachedProgram::start() {
         m_trigger = Descriptor();
 }
 
-ChildProcess::ChildProcess(const std::vector<std::string>& command, const HeldSignals& signals,
-                           ChildStreams streams) {
+ChildProcess::ChildProcess(const std::vector<std::string>& command, const HeldSignals& signals, ChildStreams streams) {
     // Closed by a successful exec; otherwise it brings the reason.
     auto [failures, childsEnd] = makePipe(command.front());
     // Orphans become the recorder's children, so that it knows when the last of them has ended.

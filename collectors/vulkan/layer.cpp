@@ -120,14 +120,16 @@ const Calibration* findCalibration(const Instance& instance, VkPhysicalDevice ph
 unsigned findTimedFamilies(Device& device, const Instance& instance, VkPhysicalDevice physical,
                            const VkDeviceCreateInfo& info) {
     Array<VkQueueFamilyProperties> families;
-    const auto* group = findInChain<VkDeviceGroupDeviceCreateInfo>(info.pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
+    const auto* group =
+        findInChain<VkDeviceGroupDeviceCreateInfo>(info.pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
     if (!group || group->physicalDeviceCount <= 1)
         enumerate(families, RECKON_BELOW(instance, vkGetPhysicalDeviceQueueFamilyProperties), physical);
     unsigned bits = 64;
     device.timedFamilies = 0;
     for (std::size_t index = 0; index < std::min<std::size_t>(families.size(), 64); ++index) {
         const VkQueueFamilyProperties& family = families[index];
-        if (family.timestampValidBits > 0 && (family.queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)) != 0) {
+        if (family.timestampValidBits > 0
+            && (family.queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)) != 0) {
             device.timedFamilies |= std::uint64_t{1} << index;
             bits = std::min(bits, family.timestampValidBits);
         }
@@ -168,12 +170,14 @@ VkResult createDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
         extended.ppEnabledExtensionNames = extensions.begin();
         ++extended.enabledExtensionCount;
     }
-    const auto create = reinterpret_cast<PFN_vkCreateDevice>(below.pfnNextGetInstanceProcAddr(instance.handle, "vkCreateDevice"));
+    const auto create =
+        reinterpret_cast<PFN_vkCreateDevice>(below.pfnNextGetInstanceProcAddr(instance.handle, "vkCreateDevice"));
     if (const VkResult result = create(physical, &extended, allocator, handle); result != VK_SUCCESS)
         return result;
     Device* device = claimDevice(*handle);
     if (!device) {
-        reinterpret_cast<PFN_vkDestroyDevice>(below.pfnNextGetDeviceProcAddr(*handle, "vkDestroyDevice"))(*handle, allocator);
+        reinterpret_cast<PFN_vkDestroyDevice>(below.pfnNextGetDeviceProcAddr(*handle, "vkDestroyDevice"))(*handle,
+                                                                                                          allocator);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
 
@@ -188,7 +192,8 @@ VkResult createDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
     VkPhysicalDeviceMemoryProperties memory{};
     RECKON_BELOW(instance, vkGetPhysicalDeviceProperties)(physical, &properties);
     RECKON_BELOW(instance, vkGetPhysicalDeviceMemoryProperties)(physical, &memory);
-    const PFN_vkVoidFunction readClock = calibration ? below.pfnNextGetDeviceProcAddr(*handle, calibration->read) : nullptr;
+    const PFN_vkVoidFunction readClock =
+        calibration ? below.pfnNextGetDeviceProcAddr(*handle, calibration->read) : nullptr;
     const Lock lock(device->mutex);
     device->queries.open(*handle, device->next, memory);
     device->timeline.open(*handle, properties.deviceName, static_cast<double>(properties.limits.timestampPeriod), bits,

@@ -58,7 +58,8 @@ void destroyShader(VkDevice handle, Object object, const VkAllocationCallbacks* 
 }
 
 Shader codeOf(Device& device, const VkPipelineShaderStageCreateInfo& stage) {
-    if (const auto* code = findInChain<VkShaderModuleCreateInfo>(stage.pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO))
+    if (const auto* code =
+            findInChain<VkShaderModuleCreateInfo>(stage.pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO))
         return {.hash = hashOf(code->pCode, code->codeSize)};
     if (const auto* cached = findInChain<VkPipelineShaderStageModuleIdentifierCreateInfoEXT>(
             stage.pNext, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT);

@@ -17,7 +17,8 @@ struct Wording {
 constexpr std::array<Wording, 7> wordings{{
     {"coarse-submissions", "Some Vulkan command buffers were filled before the recording began, so each submission of "
                            "them is one span. Use `reckon record` to see their commands."},
-    {"coarse-submissions", "Some Vulkan command buffers allow simultaneous use, so each execution of them is one span."},
+    {"coarse-submissions",
+     "Some Vulkan command buffers allow simultaneous use, so each execution of them is one span."},
     {"coarse-submissions", "Some Vulkan render passes are suspended in one command buffer and resumed in another, so "
                            "those buffers are timed as a whole."},
     {"coarse-submissions", "The Vulkan layer ran out of timestamp queries or memory, so some command buffers are timed "

@@ -43,7 +43,8 @@ void append(Array<VkCommandBufferSubmitInfo>& entries, VkCommandBuffer buffer) {
 }
 
 CommandBuffer* makeBracket(Device& device, Queue& queue) {
-    if (!device.setLoaderData || queue.brackets.size() == maxBracketsOfQueue || !queue.brackets.reserve(maxBracketsOfQueue))
+    if (!device.setLoaderData || queue.brackets.size() == maxBracketsOfQueue
+        || !queue.brackets.reserve(maxBracketsOfQueue))
         return nullptr;
     if (!queue.bracketPool) {
         const VkCommandPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
@@ -88,8 +89,12 @@ public:
 private:
     using Entry = typename decltype(entriesOf(Batch{}))::value_type;
 
-    static bool needsBracket(const CommandBuffer* buffer) { return !buffer || (!buffer->isTimed() && buffer->hasWork()); }
-    static bool hasGroups(const CommandBuffer* buffer) { return buffer && buffer->isTimed() && !buffer->groups().empty(); }
+    static bool needsBracket(const CommandBuffer* buffer) {
+        return !buffer || (!buffer->isTimed() && buffer->hasWork());
+    }
+    static bool hasGroups(const CommandBuffer* buffer) {
+        return buffer && buffer->isTimed() && !buffer->groups().empty();
+    }
 
     void expect(CommandBuffer& buffer) {
         const Lock lock(m_device.mutex);
@@ -227,10 +232,27 @@ VkResult wait(Handle handle, Parameters... parameters) {
     return result;
 }
 
-// Programs spin on it, so it gets no span.
+// Asking for one fence again and again, with no time for other work in between, is waiting. ggml waits that way.
+void notePoll(VkFence fence, bool isDone) {
+    constexpr std::int64_t longestPause = 100'000;
+    struct Polling {
+        VkFence fence = VK_NULL_HANDLE;
+        client::Moment start;
+        std::int64_t lastPoll = 0;
+    };
+    static constinit thread_local Polling polling;
+    const std::int64_t now = reckon_now();
+    const bool goesOn = polling.fence == fence && now - polling.lastPoll < longestPause;
+    if (goesOn && isDone)
+        client::spanSince({wire::Collector::Vulkan, nameOf(Call::GetFenceStatus), RECKON_KIND_WAIT}, polling.start);
+    polling = isDone ? Polling{} : Polling{fence, goesOn ? polling.start : client::here(), now};
+}
+
 VkResult getFenceStatus(VkDevice handle, VkFence fence) {
     Device& device = deviceOf(handle);
     const VkResult result = device.next.call<Call::GetFenceStatus>(handle, fence);
+    if (reckon_session() != 0)
+        notePoll(fence, result == VK_SUCCESS);
     if (result == VK_SUCCESS)
         collect(device);
     return result;

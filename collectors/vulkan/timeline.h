@@ -23,7 +23,8 @@ struct Queue {
 class Timeline {
 public:
     // Without `readClock`, the clock is bounded by submits and completions.
-    void open(VkDevice handle, const char* name, double period, unsigned bits, PFN_vkGetCalibratedTimestampsEXT readClock);
+    void open(VkDevice handle, const char* name, double period, unsigned bits,
+              PFN_vkGetCalibratedTimestampsEXT readClock);
     void close();
 
     void addQueue(VkQueue handle, std::uint32_t family, std::uint32_t index);

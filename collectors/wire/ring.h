@@ -47,6 +47,7 @@ public:
     void promise(std::size_t count) { m_promised += count; }
     void redeem(std::size_t count) { m_promised -= count; }
 
+    std::uint64_t position() const { return m_position; }
     void put(Word word) { m_words[m_position++ & m_mask] = word; }
     // Puts a record's last words. The reader sees nothing of it before this, so a writer that dies leaves no half
     // record.

@@ -118,6 +118,19 @@ private slots:
         QCOMPARE(profile->links.size(), deviceSpans(*profile).size());
     }
 
+    void takesPollingForWaiting() {
+        const Sandbox box;
+        const Outcome outcome = box.record(steps(Words(40, "poll")));
+        const auto polled = QString::fromStdString(outcome.out).count("polled");
+        if (polled == 0)
+            QSKIP("the driver's threads never left the program a core to poll on");
+        const SharedProfile profile = box.capture();
+        const std::vector<SpanRef> waits = spansNamed(*profile, "vkGetFenceStatus");
+        QVERIFY(!waits.empty() && waits.size() <= 40);
+        QVERIFY(profile->tracks[waits[0].track].spans.kind[waits[0].index] == SpanKind::Wait);
+        QCOMPARE(parentOf(*profile, waits[0]), "");
+    }
+
     void keepsDevicesApart() {
         const Sandbox box;
         QCOMPARE(box.record(steps({"second-device", "second-device"})).status, 0);

@@ -96,8 +96,9 @@ struct Gpu {
         makeDevice(instance);
         makeBuffer();
         makePipelines(instance);
-        pool = make(vkCreateCommandPool, device,
-                    {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT});
+        pool = make(
+            vkCreateCommandPool, device,
+            {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT});
         fence = make(vkCreateFence, device, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO});
     }
 
@@ -133,11 +134,14 @@ struct Gpu {
         setLayout = make(vkCreateDescriptorSetLayout, device,
                          {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, 1, &binding});
         const VkDescriptorPoolSize size{type, 1};
-        descriptors = make(vkCreateDescriptorPool, device, {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1, 1, &size});
-        const VkDescriptorSetAllocateInfo wanted{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, descriptors, 1, &setLayout};
+        descriptors = make(vkCreateDescriptorPool, device,
+                           {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1, 1, &size});
+        const VkDescriptorSetAllocateInfo wanted{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, descriptors,
+                                                 1, &setLayout};
         check(vkAllocateDescriptorSets(device, &wanted, &set));
         const VkDescriptorBufferInfo whole{buffer, 0, VK_WHOLE_SIZE};
-        const VkWriteDescriptorSet write{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, set, 0, 0, 1, type, nullptr, &whole};
+        const VkWriteDescriptorSet write{
+            VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, set, 0, 0, 1, type, nullptr, &whole};
         vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
     }
 
@@ -154,8 +158,8 @@ struct Gpu {
         const VkSpecializationMapEntry entry{0, 0, sizeof salt};
         const VkSpecializationInfo constants{1, &entry, sizeof salt, &salt};
         const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                               .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0,
-                                                         VK_SHADER_STAGE_COMPUTE_BIT, module, "main", &constants},
+                                               .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr,
+                                                         0, VK_SHADER_STAGE_COMPUTE_BIT, module, "main", &constants},
                                                .layout = layout};
         for (VkPipeline* pipeline : {&named, &unnamed}) {
             ++salt;
@@ -163,7 +167,8 @@ struct Gpu {
         }
         vkDestroyShaderModule(device, module, nullptr);
         const VkDebugUtilsObjectNameInfoEXT name{VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, nullptr,
-                                                 VK_OBJECT_TYPE_PIPELINE, reinterpret_cast<std::uint64_t>(named), "scramble"};
+                                                 VK_OBJECT_TYPE_PIPELINE, reinterpret_cast<std::uint64_t>(named),
+                                                 "scramble"};
         const PFN_vkVoidFunction setName = vkGetInstanceProcAddr(instance, "vkSetDebugUtilsObjectNameEXT");
         check(reinterpret_cast<PFN_vkSetDebugUtilsObjectNameEXT>(setName)(device, &name));
     }
@@ -278,12 +283,14 @@ std::string secondaries(const Gpu& gpu, VkCommandBufferUsageFlags usage) {
 
 // The submit returns, and more is recorded, while the device cannot start.
 std::string secondVariants(const Gpu& gpu, bool released) {
-    const VkSemaphoreTypeCreateInfo type{VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, nullptr, VK_SEMAPHORE_TYPE_TIMELINE};
+    const VkSemaphoreTypeCreateInfo type{VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, nullptr,
+                                         VK_SEMAPHORE_TYPE_TIMELINE};
     const VkSemaphore gate = make(vkCreateSemaphore, gpu.device, {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type});
     const VkCommandBuffer buffer = gpu.record([&](VkCommandBuffer commands) {
         gpu.bind(commands, gpu.named, 0);
         vkCmdDispatchBase(commands, 0, 0, 0, 5, 1, 1);
-        const VkMemoryBarrier2 memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, nullptr, allStages, allAccess, allStages, allAccess};
+        const VkMemoryBarrier2 memory{
+            VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, nullptr, allStages, allAccess, allStages, allAccess};
         const VkDependencyInfo dependency{VK_STRUCTURE_TYPE_DEPENDENCY_INFO, nullptr, 0, 1, &memory};
         vkCmdPipelineBarrier2(commands, &dependency);
         const VkBufferCopy2 region{VK_STRUCTURE_TYPE_BUFFER_COPY_2, nullptr, 0, 512, 20};
@@ -305,8 +312,9 @@ std::string secondVariants(const Gpu& gpu, bool released) {
 // Answers with two lengths from its own timestamps: one inside a group of two dispatches, and one around it.
 std::string profiled(const Gpu& gpu) {
     std::array<std::uint64_t, 4> ticks{};
-    const VkQueryPool queries = make(vkCreateQueryPool, gpu.device,
-                                     {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP, ticks.size()});
+    const VkQueryPool queries =
+        make(vkCreateQueryPool, gpu.device,
+             {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP, ticks.size()});
     gpu.run({gpu.record([&](VkCommandBuffer commands) {
         const auto stamp = [&](std::uint32_t query) {
             vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries, query);
@@ -367,6 +375,21 @@ int main(int argc, char** argv) {
         result += other.result();
         other.destroy();
         return result;
+    };
+    all["poll"] = [&] {
+        gpu.submit({gpu.record([&](VkCommandBuffer commands) {
+            gpu.bind(commands, gpu.named, 0, 60'000);
+            vkCmdDispatch(commands, 1, 1, 1);
+        })});
+        // A pause, as when it loses its core, ends a wait, so it says whether the last polls were quick.
+        int quickPolls = 0;
+        for (std::int64_t last = 0, done = 0; done == 0;) {
+            done = vkGetFenceStatus(gpu.device, gpu.fence) == VK_SUCCESS ? 1 : 0;
+            const std::int64_t now = steps::now(CLOCK_MONOTONIC);
+            quickPolls = now - std::exchange(last, now) < 30'000 ? quickPolls + 1 : 0;
+        }
+        gpu.wait();
+        return std::string(quickPolls > 2 ? "polled" : "paused");
     };
     all["vanish"] = []() -> std::string { _exit(0); };
 
