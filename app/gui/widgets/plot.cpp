@@ -71,7 +71,7 @@ public:
         axisRect()->insetLayout()->setMargins({});
     }
 
-    void draw(const Chart& chart, std::optional<std::size_t> marked, const Theme& theme) {
+    void drawChart(const Chart& chart, std::optional<std::size_t> marked, const Theme& theme) {
         clearPlottables();
         clearItems();
         setBackground(theme.background);
@@ -263,7 +263,7 @@ void Plot::setMarked(std::optional<std::size_t> target) {
 }
 
 void Plot::redraw() {
-    m_canvas->draw(m_chart, m_marked, Theme(palette()));
+    m_canvas->drawChart(m_chart, m_marked, Theme(palette()));
 }
 
 QPoint Plot::positionOf(std::size_t target) const {

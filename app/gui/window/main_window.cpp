@@ -333,7 +333,7 @@ void MainWindow::open(std::vector<Input> inputs) {
 }
 
 void MainWindow::openDemo() {
-    QFile demo(":/demo.log");
+    QFile demo(":/demo.rkn");
     demo.open(QIODevice::ReadOnly);
     open({Input::fromBytes("Demo", demo.readAll().toStdString())});
 }
