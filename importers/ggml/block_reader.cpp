@@ -31,8 +31,6 @@ bool addsUp(const Block& block) {
 } // namespace
 
 bool BlockReader::take(std::string_view text, const Line& line) {
-    if (takeExpectedRow(text, line))
-        return true;
     // A paste that lost its line breaks has several blocks on a line, so the line is cut before each later title.
     bool took = false;
     for (std::size_t at = text.find(title); at != std::string_view::npos; at = text.find(title)) {
@@ -65,7 +63,7 @@ bool BlockReader::takeExpectedRow(std::string_view text, const Line& line) {
 bool BlockReader::takeText(std::string_view text, const Line& line) {
     if (!m_open) {
         // People paste rows without their title, too.
-        const bool mayBeRow = text.ends_with(" us") || text.ends_with("GFLOPS/s)");
+        const bool mayBeRow = endsWith(text, " us") || endsWith(text, "GFLOPS/s)");
         return mayBeRow && parseRow(text).status == Status::Whole && takeRows(text, line);
     }
     if (text.empty())

@@ -19,6 +19,8 @@ public:
 
     // Whether the line was part of a block.
     bool take(std::string_view text, const Line& line);
+    // The quick way, to be tried first. It takes only a line that is one intact row.
+    bool takeExpectedRow(std::string_view text, const Line& line);
     void closeBlock();
     // Marks the blocks that lack rows or their closing line. False if the file had no rows at all.
     bool endFile();
@@ -26,7 +28,6 @@ public:
     const RowNames& names() const { return m_names; }
 
 private:
-    bool takeExpectedRow(std::string_view text, const Line& line);
     bool takeTitle(std::string_view before, std::string_view rest, const Line& line);
     bool takeText(std::string_view text, const Line& line);
     bool takeRows(std::string_view text, const Line& line);

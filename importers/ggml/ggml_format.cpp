@@ -35,9 +35,11 @@ public:
         const std::string_view text = trimLeft(line.text);
         if (text.empty() || takeSyncLine(text))
             return;
+        if (m_blocks.takeExpectedRow(text, line))
+            return claimLine();
         const std::size_t blocksBefore = m_log.blocks.size();
         if (!m_blocks.take(text, line))
-            readContext(text);
+            readContext(text, line.number);
         if (m_log.blocks.size() > blocksBefore) {
             endListing();
             m_log.blocks.back().listings = std::exchange(m_log.looseListings, {});
@@ -106,21 +108,22 @@ private:
     }
 
     // The lines around the blocks tell what ran, and where.
-    void readContext(std::string_view line) {
+    void readContext(std::string_view line, std::uint64_t number) {
+        constexpr std::uint64_t longestPaste = 10'000;
         std::string_view text = withoutLogStamp(line);
         if (consume(text, "ggml_vulkan: "))
             readBackendLine(text);
-        else if (text.starts_with("| "))
+        else if (startsWith(text, "| "))
             readTableRow(text);
-        else if (text.ends_with("(--no-warmup to disable)"))
+        else if (endsWith(text, "(--no-warmup to disable)"))
             m_upcoming.announcedWarmup = m_file.isLlama = true;
-        else if (text.starts_with("llama_"))
+        else if (startsWith(text, "llama_"))
             m_file.isLlama = true;
-        else if (text.ends_with("failed") && contains(text, "GGML_ASSERT(") && contains(text, "ggml-vulkan"))
+        else if (endsWith(text, "failed") && contains(text, "GGML_ASSERT(") && contains(text, "ggml-vulkan"))
             readAssertion(text);
         else if (consume(text, "build: ") && (m_log.hasBanner || !m_log.blocks.empty()))
             m_log.build = text;
-        else
+        else if (number < longestPaste)
             readCaption(line);
     }
 

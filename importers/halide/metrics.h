@@ -80,7 +80,8 @@ inline void addMetric(Entry& entry, Measure measure, long double value, double w
 
 // `threads` is the entry's own average. Like any time, the result is divided by the timed runs.
 inline void addThreadTime(Entry& entry, const Report& report, double threads) {
-    addMetric(entry, Measure::ThreadTime, static_cast<double>(entry.time) * threads, static_cast<double>(report.timedRuns));
+    addMetric(entry, Measure::ThreadTime, static_cast<double>(entry.time) * threads,
+              static_cast<double>(report.timedRuns));
 }
 
 // For a roll-up that the report gives without the values that it was made from.

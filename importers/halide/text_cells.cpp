@@ -21,7 +21,9 @@ struct Fixed {
     double value() const { return static_cast<double>(digits) / static_cast<double>(powersOfTen[decimals]); }
     // What its last digit is worth when its units are worth ten to the `shift`; 0 for less than one.
     std::int64_t step(std::size_t shift) const { return decimals > shift ? 0 : powersOfTen[shift - decimals]; }
-    bool fits(std::size_t shift) const { return digits >= 0 && step(shift) > 0 && digits <= maxTime / step(shift); }
+    bool fits(std::size_t shift) const {
+        return digits >= 0 && step(shift) > 0 && (digits < 1'000'000'000 || digits <= maxTime / step(shift));
+    }
 };
 
 [[gnu::always_inline]] inline std::optional<Fixed> takeFixed(std::string_view& text) {
@@ -90,7 +92,8 @@ std::optional<Quantity> takeQuantity(std::string_view& text) {
         return std::nullopt;
     double value = number->value();
     constexpr std::string_view prefixes = "KMGTPE";
-    if (const std::size_t power = rest.empty() ? prefixes.size() : prefixes.find(rest[0]); power < prefixes.size()) {
+    if (const std::size_t power = rest.empty() || rest[0] < 'E' ? prefixes.size() : prefixes.find(rest[0]);
+        power < prefixes.size()) {
         value *= static_cast<double>(powersOfTen[3 * (power + 1)]);
         rest.remove_prefix(1);
     }
@@ -123,7 +126,7 @@ std::optional<PrintedTime> takeTime(std::string_view& text) {
                        percent->step(1)};
 }
 
-std::optional<LegacyRow> takeLegacyRow(std::string_view& text) {
+[[gnu::flatten]] std::optional<LegacyRow> takeLegacyRow(std::string_view& text) {
     for (std::size_t colon = text.find(':'); colon != std::string_view::npos; colon = text.find(':', colon + 1)) {
         std::string_view rest = text.substr(colon + 1);
         const std::optional<PrintedTime> time = takeTime(rest);
@@ -161,7 +164,7 @@ std::optional<std::string_view> takeCell(std::string_view& cells) {
     return consume(cells, tableBar) ? std::optional(trimRight(cell)) : std::nullopt;
 }
 
-std::optional<TableRow> parseTableRow(std::string_view text) {
+[[gnu::flatten]] std::optional<TableRow> parseTableRow(std::string_view text) {
     TableRow row;
     while (takeToken(text, tableBar))
         ++row.bars;

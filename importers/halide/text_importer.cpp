@@ -20,8 +20,12 @@ constexpr std::string_view unnamedPipeline = "(unnamed pipeline)";
 
 // Whether the line could hold a row: all of them have a percentage in brackets.
 bool hasPercentage(std::string_view text) {
-    const std::size_t sign = text.find('%');
-    return sign != std::string_view::npos && text.find("%)", sign) != std::string_view::npos;
+    return contains(text, "%)");
+}
+
+// Looks for the anchor's rarest letter, since every row is searched.
+bool hasAnchor(std::string_view text) {
+    return contains(text, reportAnchor.substr(reportAnchor.find('l')));
 }
 
 // Whether `text` starts with `prefix`, digits aside.
@@ -46,7 +50,7 @@ std::string_view repairGlyphs(std::string_view text, std::string& buffer) {
                                                          {"â”‚", "│"},
                                                          {"â”œ", "├"},
                                                          {"â””", "└"}});
-    if (!text.ends_with("öé") && !text.ends_with("”‚"))
+    if (!endsWith(text, "öé") && !endsWith(text, "”‚"))
         return text;
     buffer.clear();
     while (!text.empty()) {
@@ -109,15 +113,20 @@ public:
             return;
         // The anchor starts its line, unless the line has a prefix or holds the whole report.
         const bool mayHoldRow = hasPercentage(body);
-        if ((mayHoldRow || body.ends_with(" ms") || body.starts_with(reportAnchor)) && readAnchored(line))
+        const bool mayHoldHeader = mayHoldRow || endsWith(body, " ms") || startsWith(body, reportAnchor);
+        if (mayHoldHeader && hasAnchor(body) && readAnchored(line))
             return;
-        if (m_open.isOpen() && readOn(text, line))
+        if (m_open.isOpen() && readOn(text, line)) {
+            // Another producer's record may have landed on the same line, but not after a table's last bar.
+            if (endsWith(body, tableBar) || !contains(body, "["))
+                claimLine();
             return;
+        }
         if (mayHoldRow && isStrayRow(body)) {
             m_context.damaged("unreadable-record", line.place(), "a row of a Halide report has no header above it");
             m_damaged = true;
         }
-        m_ruleAbove = std::exchange(m_previousIsRule, body.ends_with("--------------------"));
+        m_ruleAbove = std::exchange(m_previousIsRule, endsWith(body, "--------------------"));
         m_previous.assign(line.text.substr(0, longestPipelineName));
     }
 

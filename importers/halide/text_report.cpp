@@ -168,6 +168,8 @@ bool TextReport::readLegacy(std::string_view text, const Line& line) {
         own = true;
         m_stage = Stage::LegacyRows;
     }
+    if (text.empty() && own)
+        return true;
     if (contains(text, "ms") && contains(text, "%)") && (own || m_progress.foreignLines == 0) && rowsFallShort()) {
         m_context.damaged("unreadable-record", line.place(), "a row of a Halide report cannot be read");
         m_progress.damaged = true;
@@ -235,7 +237,7 @@ bool TextReport::readTable(std::string_view text, const Line& line) {
         m_stage = Stage::Warnings;
         return true;
     }
-    if (!contains(text, tableBar))
+    if (!endsWith(text, tableBar) && !contains(text, tableBar))
         return false;
     if (const std::optional<TableRow> row = parseTableRow(text)) {
         addTableRow(*row, line);
@@ -327,7 +329,7 @@ bool TextReport::readCells(std::string_view cells, Entry& entry) {
     const auto addCounter = [&](Column column, Measure measure) {
         if (std::ranges::find(m_columns, column) != m_columns.end()) {
             const Quantity perRun = valueOf(column).value_or(Quantity{});
-            addMetric(entry, measure, std::round(perRun.value * runs), 1, perRun.upperBound);
+            addMetric(entry, measure, perRun.value == 0 ? 0 : std::round(perRun.value * runs), 1, perRun.upperBound);
         }
     };
     for (const Column column : m_columns) {

@@ -75,7 +75,7 @@ bool KernelReader::titleOrFooter(std::string_view text, const Line& line) {
 
 bool KernelReader::bracketed(std::string_view text, const Line& line) {
     text = trimLeft(text.substr(1));
-    if (text.starts_with('%') || text.starts_with("start.time"))
+    if (text.starts_with('%') || startsWith(text, "start.time"))
         return header(text, line);
     std::string_view rest = text;
     const std::string_view first = takeNumber(rest);

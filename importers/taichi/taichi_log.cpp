@@ -24,7 +24,7 @@ public:
         m_scopes.otherLine();
         if (text[0] != '[')
             m_kernels.titleOrFooter(text, line);
-        else if (text.starts_with("[Taichi] "))
+        else if (startsWith(text, "[Taichi] "))
             banner(text);
         else
             m_kernels.bracketed(text, line);

@@ -4,6 +4,7 @@
 #include "core/model/profile_sink.h"
 
 #include <memory>
+#include <utility>
 
 namespace reckon {
 
@@ -38,9 +39,9 @@ struct Line {
     std::string place() const { return "line " + std::to_string(number); }
 };
 
-// Reads a log. Every log importer sees every line, since one log may hold several producers' output, so it must
-// dismiss a foreign line cheaply. One importer reads all files of a load, so that it can join their records;
-// each MPI rank gets importers of its own.
+// Reads a log. Every log importer sees every line that no other has claimed, since one log may hold several producers'
+// output, so it must dismiss a foreign line cheaply. One importer reads all files of a load, so that it can join their
+// records; each MPI rank gets importers of its own.
 class LogImporter {
 public:
     virtual ~LogImporter() = default;
@@ -48,6 +49,16 @@ public:
     virtual void line(const Line& line) = 0;
     virtual void endFile() {}
     virtual void finish() {}
+
+    // Whether it claimed the line that it was just given.
+    bool takeClaim() { return std::exchange(m_claimed, false); }
+
+protected:
+    // Spares the others a line that is this format's from end to end. Some of them may have seen it already.
+    void claimLine() { m_claimed = true; }
+
+private:
+    bool m_claimed = false;
 };
 
 // Reads one JSON document, in pieces that are cut anywhere between two characters.

@@ -342,7 +342,7 @@ bool mayHavePrefix(std::string_view line, bool mayHoldTab) {
         // A length of time in a table's first cell.
         line = trimLeft(line);
         takeWhile(line, [](char c) { return isDigit(c) || c == '.'; });
-        return !line.starts_with(" ms ");
+        return !startsWith(line, " ms ");
     }
     if (!isLower(line[0]) && !isUpper(line[0]))
         return line[0] != '-' && line[0] != '=';

@@ -54,8 +54,7 @@ bool mayBePiece(std::string_view text) {
 
 // "program.exe : text"
 bool PowerShellFilter::mayStartRecord(std::string_view text) {
-    const std::size_t blank = text.find(' ');
-    return blank != 0 && blank != std::string_view::npos && text.substr(blank).starts_with(" :");
+    return !takeWhile(text, [](char c) { return c != ' '; }).empty() && startsWith(text, " :");
 }
 
 void PowerShellFilter::add(const Line& line) {

@@ -34,17 +34,27 @@ constexpr std::string_view trim(std::string_view text) {
     return trimLeft(trimRight(text));
 }
 
+// For what every line of a log passes through. Unlike the members of string_view, these compare a fixed length, which
+// for a literal takes no call.
+[[gnu::always_inline]] constexpr bool startsWith(std::string_view text, std::string_view prefix) {
+    return text.size() >= prefix.size()
+        && std::char_traits<char>::compare(text.data(), prefix.data(), prefix.size()) == 0;
+}
+
+[[gnu::always_inline]] constexpr bool endsWith(std::string_view text, std::string_view suffix) {
+    return text.size() >= suffix.size() && startsWith({text.end() - suffix.size(), suffix.size()}, suffix);
+}
+
 // Removes `prefix` from `text` if it is there.
-constexpr bool consume(std::string_view& text, std::string_view prefix) {
-    // Unlike starts_with(), this compares a fixed length, which for a literal takes no call.
-    if (text.size() < prefix.size() || std::char_traits<char>::compare(text.data(), prefix.data(), prefix.size()) != 0)
+[[gnu::always_inline]] constexpr bool consume(std::string_view& text, std::string_view prefix) {
+    if (!startsWith(text, prefix))
         return false;
     text.remove_prefix(prefix.size());
     return true;
 }
 
 constexpr bool consumeSuffix(std::string_view& text, std::string_view suffix) {
-    if (!text.ends_with(suffix))
+    if (!endsWith(text, suffix))
         return false;
     text.remove_suffix(suffix.size());
     return true;

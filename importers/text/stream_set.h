@@ -19,8 +19,15 @@ public:
     std::string& openLine() { return m_openLine; }
 
     void line(const Line& line) {
-        for (const auto& log : m_logs)
-            log->line(line);
+        // Whoever claimed the last line goes first.
+        for (std::size_t turn = 0, at = m_firstLog; turn < m_logs.size();
+             ++turn, at = at + 1 < m_logs.size() ? at + 1 : 0) {
+            m_logs[at]->line(line);
+            if (m_logs[at]->takeClaim()) {
+                m_firstLog = at;
+                return;
+            }
+        }
     }
     void endFile();
     void finish();
@@ -39,6 +46,7 @@ private:
     std::vector<std::unique_ptr<ImportLedger::Context>> m_contexts;
     DocumentFinder m_documents;
     std::vector<std::unique_ptr<LogImporter>> m_logs;
+    std::size_t m_firstLog = 0;
 };
 
 class StreamSet {

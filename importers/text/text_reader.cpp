@@ -44,6 +44,12 @@ std::string_view describeBinary(std::string_view head) {
     return {};
 }
 
+// Before any brace has been seen. Log records start with brackets too, and go on with a word or a number.
+bool mayOpenList(std::string_view line) {
+    line = trimLeft(line);
+    return consume(line, "[") && ((line = trimLeft(line)).empty() || line[0] == ']' || line[0] == ',');
+}
+
 // Takes one file from text to lines and documents.
 class FileReader {
 public:
@@ -62,6 +68,7 @@ public:
                 continue;
             }
             m_sawBrace = m_sawBrace || contains(piece, "{");
+            m_sawComma = m_sawComma || contains(piece, ",");
             m_sawTab = m_sawTab || contains(piece, "\t");
             m_sawNoBreakSpace = m_sawNoBreakSpace || contains(piece, noBreakSpace);
             m_splitter.add(piece);
@@ -139,7 +146,7 @@ private:
 
     void takeLine(std::string_view text, LineEnd end) {
         DocumentFinder& documents = m_stream->documents();
-        const bool mayBeJson = m_sawBrace || documents.isOpen() || trimLeft(text).starts_with('[');
+        const bool mayBeJson = m_sawBrace || documents.isOpen() || mayOpenList(text);
         m_inDocument = mayBeJson && documents.take({text, end}, m_number);
         m_sawDocument = m_sawDocument || m_inDocument;
         if (!m_inDocument)
@@ -156,7 +163,8 @@ private:
             return;
         text = trimRight(m_sawNoBreakSpace ? m_repair.withPlainSpaces(text) : text);
         m_sawText = m_sawText || !text.empty();
-        m_stream->line({m_repair.withDecimalPoints(text, m_number), m_number, end == LineEnd::Newline});
+        m_stream->line(
+            {m_sawComma ? m_repair.withDecimalPoints(text, m_number) : text, m_number, end == LineEnd::Newline});
         open.clear();
     }
 
@@ -187,6 +195,7 @@ private:
     bool m_inLongLine = false;
     // Most logs never hold these, and one search of a piece spares one of each line.
     bool m_sawBrace = false;
+    bool m_sawComma = false;
     bool m_sawTab = false;
     bool m_sawNoBreakSpace = false;
     // Anything but documents.
