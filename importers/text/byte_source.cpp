@@ -1,6 +1,7 @@
 #include "importers/text/byte_source.h"
 
 #include "core/model/error.h"
+#include "core/model/limits.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -139,6 +140,12 @@ public:
             m_outputPending = m_inMember && step.produced == pieceBytes;
             if (step.error != nullptr)
                 stop("is corrupt near byte " + std::to_string(m_offset) + " (" + step.error + ")");
+            m_produced += step.produced;
+            if (m_produced > limits::freelyUnpackedBytes && m_produced / limits::unpackingRatio > m_offset) {
+                throw Failure("the " + std::string(m_kind)
+                              + " stream has passed the unpacking limit of 1,000 times its "
+                                "size; if it really is a profile, unpack it first");
+            }
             if (step.produced > 0)
                 return {m_output.get(), step.produced};
         }
@@ -183,6 +190,7 @@ private:
     std::string_view m_input;
     std::unique_ptr<char[]> m_output = std::make_unique_for_overwrite<char[]>(pieceBytes);
     std::uint64_t m_offset = 0;
+    std::uint64_t m_produced = 0;
     bool m_inMember = false;
     bool m_outputPending = false;
     bool m_ended = false;

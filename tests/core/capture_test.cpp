@@ -135,7 +135,7 @@ private slots:
 
     void aFlippedByteCostsOneChunk() {
         const std::string whole = joined(piecesOfHundredSpans());
-        for (std::size_t at = capture::fileHeaderBytes; at < whole.size(); at += 3) {
+        for (std::size_t at = capture::fileHeaderBytes; at < whole.size(); ++at) {
             std::string bytes = whole;
             bytes[at] = static_cast<char>(~bytes[at]);
             const auto profile = loadText(bytes);
@@ -147,12 +147,32 @@ private slots:
     void aCutKeepsEveryWholeChunk() {
         const std::vector<std::string> pieces = piecesOfHundredSpans();
         const std::string three = joined({pieces.begin(), pieces.begin() + 4});
-        for (std::size_t extra = 0; extra < pieces[4].size(); extra += 5) {
+        for (std::size_t extra = 0; extra < pieces[4].size(); ++extra) {
             const auto profile = loadText(three + pieces[4].substr(0, extra));
             QCOMPARE(profile->spanCount(), 30U);
             QCOMPARE(warningsOf(profile, "truncated").size(), 1U);
         }
         QVERIFY(loadError(pieces[0]).find("cut short") != std::string::npos);
+    }
+
+    void anyCutOrFlipOfARecordingOpensOrIsRefused() {
+        std::string whole;
+        writeCapture(*drafted(drawEverything), [&whole](std::string_view bytes) { whole += bytes; }, 2);
+        for (std::size_t at = 0; at < whole.size(); ++at) {
+            std::string flipped = whole;
+            flipped[at] = static_cast<char>(flipped[at] ^ (1 << at % 8));
+            for (const std::string& bytes : {whole.substr(0, at), flipped}) {
+                const Result<SharedProfile> opened = loadProfile({Input::fromBytes("capture", bytes)});
+                if (!opened)
+                    QVERIFY(opened.error().path == "capture" && !opened.error().cause.empty());
+                else if (jsonOf(*opened) != jsonOf(loadText(whole)))
+                    QVERIFY(std::ranges::count((*opened)->warnings, Origin::Import, &Warning::origin) > 0);
+            }
+        }
+    }
+
+    void readsTheFirstFormatVersion() {
+        QCOMPARE(jsonOf(loadData("releases/format-1/every_field.rkn")), jsonOf(drafted(drawEverything)));
     }
 
     void skipsWhatALaterVersionAdds() {
