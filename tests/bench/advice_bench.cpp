@@ -25,7 +25,8 @@ Measured recordPattern(Bench& bench, const std::string& pattern, const char* twi
                    test::workloadPath("launch_patterns"), pattern, twin});
     const SharedProfile profile = loadProfile({{capture, nullptr}}).orThrow();
     const Slice slice(profile, {.scope = profile->runs.at(0).scope, .skipWarmup = true});
-    Measured measured{slice.scopes().at(0).meanWall.value()};
+    // The median, since on two cores the collector's own thread holds up a few runs.
+    Measured measured{slice.scopes().at(0).medianWall.value()};
     for (const Warning& warning : collectWarnings(slice)) {
         if (warning.code == code)
             measured.stakePerRun = static_cast<double>(*warning.atStake) / static_cast<double>(slice.runs().size());
@@ -34,7 +35,7 @@ Measured recordPattern(Bench& bench, const std::string& pattern, const char* twi
 }
 
 void timeAtStake(Bench& bench) {
-    constexpr int rounds = 7;
+    constexpr int rounds = 15;
     constexpr std::array<std::pair<const char*, const char*>, 5> patterns{{{"starved", "device-starved"},
                                                                            {"tiny", "tiny-launches"},
                                                                            {"waits", "wait-after-launch"},

@@ -2,17 +2,19 @@
 #include "tests/bench/bench.h"
 #include "tests/bench/synthetic_trace.h"
 #include "tests/support/paths.h"
+#include "tests/support/sandbox.h"
 
 #include <simdjson.h>
 
 #include <filesystem>
+#include <fstream>
 #include <unordered_map>
 
 namespace reckon::bench {
 namespace {
 
 constexpr std::size_t million = 1'000'000;
-constexpr int rounds = 5;
+constexpr int rounds = 9;
 
 // One simdjson pass over the file in memory, keeping each event's name, times and thread.
 void readWholeFile(const std::string& path, std::size_t spans) {
@@ -67,11 +69,67 @@ void importTrace(Bench& bench) {
     bench.note("CSV report of a million events, CPU seconds", report.cpuSeconds);
     bench.note("whole-file simdjson pass, CPU seconds", floor.cpuSeconds);
     bench.atMost("report over simdjson pass, CPU", report.cpuSeconds / floor.cpuSeconds, 2);
+    bench.atMost("report over simdjson pass, wall time", report.wallSeconds / floor.wallSeconds, 1);
     bench.atMost("report's peak memory over the file's size", report.peakBytes / fileBytes, 0.75);
     bench.atMost("ten times the events, CPU", report.cpuSeconds / costs[2].cpuSeconds, 12);
 }
 
+void againstPerfetto(Bench& bench) {
+    const char* engine = std::getenv("RECKON_PERFETTO");
+    if (!engine)
+        throw std::runtime_error("RECKON_PERFETTO must name the engine's folder, as ./dev bench has it do");
+    const std::string trace = syntheticTrace(bench, million);
+    const std::string answer = bench.scratch("perfetto.txt");
+    // Without its first, quick compiler node runs the engine fastest.
+    costOfProgram({"node", "--no-liftoff", test::sourcePath("tests/bench/perfetto.js"), engine, trace, answer});
+    double seconds = 0;
+    double spans = 0;
+    double sum = 0;
+    std::ifstream(answer) >> seconds >> spans >> sum;
+    const Cost report = interleaved(rounds, {[&] { return costOfReport(trace); }}).front();
+    bench.note("Perfetto v47 WASM, seconds to load a million events", seconds);
+    bench.atLeast("Perfetto v47 WASM over the CSV report, wall time", seconds / report.wallSeconds, 20);
+
+    const Table table = buildTable(Slice(loadProfile({{trace}}).orThrow()));
+    double total = 0;
+    for (const Row& row : table.rows) {
+        spans -= static_cast<double>(row.count.value());
+        sum -= static_cast<double>(row.sum.value());
+        total += static_cast<double>(row.sum.value());
+    }
+    bench.atMost("difference in the number of spans", std::abs(spans), 0);
+    // Perfetto takes each duration through a double and cuts it, which can lose a nanosecond.
+    bench.atMost("difference in their summed duration, parts per million", 1e6 * std::abs(sum) / total, 1);
+}
+
+void checkGrowth(Bench& bench, const std::string& what, const std::string& tenth, const std::string& whole) {
+    const std::vector<Cost> costs =
+        interleaved(1, {[&] { return costOfReport(tenth); }, [&] { return costOfReport(whole); }});
+    bench.note(what + ": seconds for the CSV report", costs[1].wallSeconds);
+    bench.note(what + ": peak GiB", costs[1].peakBytes / (1 << 30));
+    bench.atMost(what + " over a tenth of it, CPU", costs[1].cpuSeconds / costs[0].cpuSeconds, 12);
+    bench.atMost(what + " over a tenth of it, peak memory", costs[1].peakBytes / costs[0].peakBytes, 12);
+    std::filesystem::remove(tenth);
+    std::filesystem::remove(whole);
+}
+
+void hugeInputs(Bench& bench) {
+    const std::string trace = syntheticTrace(bench, 30 * million);
+    bench.atLeast("GiB of JSON", static_cast<double>(std::filesystem::file_size(trace)) / (1 << 30), 4);
+    checkGrowth(bench, "that trace", syntheticTrace(bench, 3 * million), trace);
+
+    const auto recorded = [&](const std::string& spans) {
+        const std::string capture = bench.scratch(spans + ".rkn");
+        costOfProgram({"sh", "-c", R"("$@" 2>/dev/null)", "sh", test::programPath("reckon"), "record", "--ring-size",
+                       "256M", "-o", capture, "--", test::workloadPath("throughput"), "steady", spans, "5200000"});
+        return capture;
+    };
+    checkGrowth(bench, "a capture of 100 million spans", recorded("10000000"), recorded("100000000"));
+}
+
 RECKON_BENCH("import", importTrace)
+RECKON_BENCH("import-huge", hugeInputs)
+RECKON_BENCH("import-perfetto", againstPerfetto)
 
 } // namespace
 } // namespace reckon::bench

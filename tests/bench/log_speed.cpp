@@ -39,7 +39,7 @@ void checkLogSpeed(Bench& bench, const std::string& what, const std::function<st
     const std::string json = syntheticTrace(bench, 1'000'000);
     const std::string log = bench.scratch("speed.log");
     const double size = writeLog(log, piece, logBytes, 0);
-    const std::vector<Cost> costs = interleaved(3, {reportOn(log), reportOn(json)});
+    const std::vector<Cost> costs = interleaved(5, {reportOn(log), reportOn(json)});
     const double speed = size / costs[0].cpuSeconds;
     bench.note(what + ": MB per CPU second", speed / 1e6);
     bench.atLeast(what + ": bytes per CPU second / those of JSON",

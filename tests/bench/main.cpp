@@ -30,7 +30,7 @@ public:
     }
 
     void atMost(const std::string& what, double value, double target) override {
-        judge(what, value, value <= target, fmt::format("at most {}", target));
+        judge(what, value, value <= target, fmt::format("at most {:.3g}", target));
     }
 
     void atLeast(const std::string& what, double value, double target) override {

@@ -4,6 +4,7 @@
 
 #include <CL/cl.h>
 #include <reckon/reckon.h>
+#include <sched.h>
 
 #include <array>
 #include <cstdio>
@@ -57,6 +58,26 @@ void setUp() {
     cl_uint seed = 1;
     cl_mem value = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof seed, &seed, nullptr);
     check(clSetKernelArg(churn, 0, sizeof(cl_mem), &value));
+}
+
+// Threads inherit this. It leaves a machine with one core as it is.
+void keepToCore(const cpu_set_t& allowed, int nth) {
+    cpu_set_t chosen{};
+    for (int core = 0; core < CPU_SETSIZE; ++core) {
+        if (CPU_ISSET(core, &allowed) && nth-- == 0)
+            CPU_SET(core, &chosen);
+    }
+    sched_setaffinity(0, sizeof chosen, &chosen);
+}
+
+// A real device never takes the host's core, as the scheduler otherwise lets the driver's thread do.
+void setUpApart() {
+    cpu_set_t allowed{};
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    setenv("POCL_MAX_PTHREAD_COUNT", "1", 1);
+    keepToCore(allowed, 1);
+    setUp();
+    keepToCore(allowed, 0);
 }
 
 // One work item, so that the device takes one core and leaves the host the other.
@@ -120,7 +141,8 @@ int main(int argc, char** argv) {
         {"starved", starved}, {"tiny", tiny}, {"waits", waits}, {"copies", copies}, {"compiles", compiles}};
     if (argc != 3 || !patterns.contains(argv[1]))
         return 2;
-    setUp();
+    // Overlapping copies needs both cores for the device.
+    (std::string(argv[1]) == "copies" ? setUp : setUpApart)();
     // The driver compiles for the device at the first launch.
     launch(1);
     check(clFinish(queue));

@@ -21,7 +21,9 @@ def call(name, result, *arguments):
 
 
 call("llama_backend_init", None)
-model = call("llama_model_load_from_file", ctypes.c_void_p, path.encode(), call("llama_model_default_params", Parameters))
+model = call(
+    "llama_model_load_from_file", ctypes.c_void_p, path.encode(), call("llama_model_default_params", Parameters)
+)
 defaults = call("llama_context_default_params", Parameters)
 context = ctypes.c_void_p(call("llama_init_from_model", ctypes.c_void_p, ctypes.c_void_p(model), defaults))
 for token in map(ctypes.c_int32, (5, 6, 7)):

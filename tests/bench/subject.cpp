@@ -1,0 +1,86 @@
+#include "tests/bench/subject.h"
+
+#include "core/analysis/statistics.h"
+#include "tests/support/paths.h"
+
+#include <QDir>
+#include <QFile>
+#include <QStandardPaths>
+
+#include <csignal>
+
+namespace reckon::bench {
+namespace {
+
+test::Words prepared(test::Words command, const std::string& variable) {
+    command.insert(command.begin(), {test::programPath("reckon"), "run", "--"});
+    if (!variable.empty())
+        command.insert(command.begin(), {"env", variable});
+    return command;
+}
+
+} // namespace
+
+Subject::Subject(const test::Words& command, const std::string& capture, const std::string& variable)
+    : m_program(capture.empty() ? command : prepared(command, variable)) {
+    m_program.ask("time-single");
+    if (!capture.empty()) {
+        m_recorder = std::make_unique<test::Child>(
+            test::Words{test::programPath("reckon"), "attach", std::to_string(m_program.pid()), "-o", capture});
+        test::waitUntil("the recorder has attached", [&] { return QFile::exists(QString::fromStdString(capture)); });
+    }
+    // Enough launches to have been once round a ring, whose first pass costs page faults.
+    for (int round = 0; round < 40; ++round)
+        ask("time-batched");
+}
+
+double Subject::ask(const std::string& step) {
+    send(SIGCONT);
+    const double answer = std::stod(m_program.ask(step));
+    send(SIGSTOP);
+    return answer;
+}
+
+void Subject::finish(const std::string& evidence) {
+    send(SIGCONT);
+    m_program.finish();
+    const std::string summary = m_recorder->finish().err;
+    if (summary.find(evidence) == std::string::npos || summary.find("warning") != std::string::npos)
+        throw std::runtime_error("the recording is not whole: " + summary);
+}
+
+void Subject::send(int signal) const {
+    m_program.signal(signal);
+    if (m_recorder)
+        m_recorder->signal(signal);
+}
+
+Difference compareTurns(Subject& alone, Subject& other, const std::string& step) {
+    constexpr int pairs = 30;
+    std::vector<double> bases;
+    std::vector<double> added;
+    std::vector<double> percents;
+    for (int pair = 0; pair < pairs; ++pair) {
+        const bool aloneFirst = pair % 2 == 0;
+        const double first = (aloneFirst ? alone : other).ask(step);
+        const double second = (aloneFirst ? other : alone).ask(step);
+        bases.push_back(aloneFirst ? first : second);
+        added.push_back(aloneFirst ? second - first : first - second);
+        percents.push_back(100 * added.back() / bases.back());
+    }
+    return {medianOf(std::span(bases)), medianOf(std::span(added)), medianOf(std::span(percents))};
+}
+
+std::string cachedRuntime(const std::string& pattern) {
+    const QDir runtimes(
+        qEnvironmentVariable("RECKON_CACHE",
+                             QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation) + "/reckon")
+        + "/runtimes");
+    for (const QString& name : runtimes.entryList({QString::fromStdString(pattern)})) {
+        if (!name.endsWith(".lock"))
+            return runtimes.filePath(name).toStdString();
+    }
+    return {};
+}
+
+} // namespace reckon::bench
