@@ -4,6 +4,7 @@ project(Reckon VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "A profiler for code th
 option(RECKON_BUILD_GUI "Build reckon-gui (needs Qt 6 and QCustomPlot)" ON)
 option(RECKON_BUILD_TESTS "Build the tests and benchmarks (needs Qt Test and RapidCheck)" ON)
 option(RECKON_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+option(RECKON_SANITIZE "Build with Clang's AddressSanitizer and UndefinedBehaviorSanitizer, and the fuzzer" OFF)
 
 include(GNUInstallDirs)
 include(packaging/cmake/toolchain.cmake)
@@ -20,6 +21,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cli)
+
 # Everything that users run, without the tests.
 add_custom_target(programs)
 
@@ -27,6 +30,7 @@ add_subdirectory(core)
 add_subdirectory(importers)
 add_subdirectory(collectors)
 add_subdirectory(app)
+add_subdirectory(packaging)
 
 if(RECKON_BUILD_TESTS)
     enable_testing()

@@ -1,3 +1,9 @@
+reckon_trace_coverage()
+if(NOT RECKON_SANITIZE)
+    # Parsers are small helpers called with literals, which become plain comparisons only once they are inlined.
+    add_compile_options($<$<CONFIG:Release>:-O3>)
+endif()
+
 reckon_layer(text text PUBLIC reckon_model PRIVATE PkgConfig::zstd ZLIB::ZLIB)
 
 # Every other folder with a CMakeLists.txt is a format, and defines the layer reckon_FOLDER.

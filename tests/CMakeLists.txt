@@ -28,10 +28,22 @@ endfunction()
 
 reckon_tests(core rapidcheck)
 
-reckon_tests(importers PkgConfig::zstd ZLIB::ZLIB)
+reckon_layer(fuzz fuzz PUBLIC reckon_workflows)
+if(RECKON_SANITIZE)
+    add_executable(reckon_fuzzer fuzz/main.cpp)
+    set_target_properties(reckon_fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+    target_link_options(reckon_fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+    # Listed for the linter.
+    add_library(reckon_fuzzer OBJECT EXCLUDE_FROM_ALL fuzz/main.cpp)
+endif()
+target_link_libraries(reckon_fuzzer PRIVATE reckon_fuzz)
+
+reckon_tests(importers reckon_fuzz PkgConfig::zstd ZLIB::ZLIB)
 add_dependencies(test_importers reckon)
 
-reckon_tests(cli)
+reckon_tests(cli nlohmann_json::nlohmann_json PkgConfig::zstd ZLIB::ZLIB)
+target_compile_definitions(test_cli PRIVATE $<$<BOOL:${RECKON_SANITIZE}>:RECKON_SANITIZE>)
 add_dependencies(test_cli reckon)
 
 add_subdirectory(workloads)
@@ -57,6 +69,7 @@ endif()
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(reckon_bench ${bench_sources})
+set_target_properties(reckon_bench PROPERTIES EXCLUDE_FROM_ALL ${RECKON_SANITIZE})
 set_target_properties(reckon_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 reckon_expose_headers(reckon_bench PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/bench")
 target_link_libraries(reckon_bench PRIVATE reckon_test_support simdjson::simdjson)

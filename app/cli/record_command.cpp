@@ -28,7 +28,8 @@ public:
         const std::int64_t repetitions = parseInteger(m_repeat).value_or(0);
         if (repetitions < 1 || repetitions > maxRepetitions)
             throw Failure("--repeat needs a whole number from 1 to 1,000,000, not \"" + m_repeat + "\"");
-        const RecordOptions options{m_command.resolve(arguments), mode, static_cast<std::uint32_t>(repetitions), m_logs};
+        const RecordOptions options{m_command.resolve(arguments), mode, static_cast<std::uint32_t>(repetitions),
+                                    m_logs};
         const RecordingSummary summary = recordCommand(options, m_capture.resolve(options.command.front()));
         printSummary(summary);
         return summary.exitStatus;

@@ -184,7 +184,8 @@ private:
         begin("recording");
         if (!m_capture.viewer.empty()) {
             // `reckon run` also prepares programs whose timings all go to a log.
-            const bool onlyLogs = !hasClientLibrary(m_options.pid) && !halide::StateFinder().isProfiling(m_options.pid) && !m_logs.withTimings().empty();
+            const bool onlyLogs = !hasClientLibrary(m_options.pid) && !halide::StateFinder().isProfiling(m_options.pid)
+                               && !m_logs.withTimings().empty();
             show(onlyLogs ? m_logs.withTimings() : std::vector<std::string>{fs::absolute(m_capture.output)});
         }
         while (goesOn(recording.poll()) && output.error() == 0)

@@ -20,3 +20,17 @@ endif()
 if(RECKON_WARNINGS_AS_ERRORS)
     add_compile_options(-Werror)
 endif()
+
+if(RECKON_SANITIZE)
+    set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS")
+    # libstdc++ 12 uses a deprecated function of its own in stable_sort.
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -Wno-deprecated-declarations)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+# Gives the fuzzer its coverage of the current folder.
+function(reckon_trace_coverage)
+    if(RECKON_SANITIZE)
+        add_compile_options(-fsanitize=fuzzer-no-link)
+    endif()
+endfunction()

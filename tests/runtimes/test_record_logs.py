@@ -18,7 +18,9 @@ def timings(result):
     "sample", ["simpler/strace_sim_4runs.log", "simpler/chip_timing_sim_3runs.log", "ggml/dense_plain.log"]
 )
 def test_output_passes_through_and_gives_what_the_log_gives(record, report, sample):
-    done = record("sh", "-c", 'echo before; cat "$0" >&2; printf after; exit 3', DATA / sample, options=["--logs"], status=3)
+    done = record(
+        "sh", "-c", 'echo before; cat "$0" >&2; printf after; exit 3', DATA / sample, options=["--logs"], status=3
+    )
     assert done.stdout == "before\nafter"
     assert done.stderr.startswith((DATA / sample).read_text())
     assert timings(report("capture.rkn")) == timings(report(DATA / sample))

@@ -15,7 +15,13 @@ import pytest
 WORKLOADS = Path(__file__).resolve().parents[1] / "workloads"
 PACKAGES = [f"{name}=2025.3.2" for name in ("dpcpp_linux-64", "intel-sycl-rt", "intel-cmplr-lib-ur", "intel-opencl-rt")]
 # What the steps "variety" and "tagged" do on the device, once each.
-COMMANDS = {"Scramble": 13, "Number": 1, "urEnqueueUSMFill": 1, "urEnqueueUSMMemcpy": 1, "urEnqueueMemBufferReadRect": 1}
+COMMANDS = {
+    "Scramble": 13,
+    "Number": 1,
+    "urEnqueueUSMFill": 1,
+    "urEnqueueUSMMemcpy": 1,
+    "urEnqueueMemBufferReadRect": 1,
+}
 METHODS = ["preload", "xpti"]
 
 

@@ -1,0 +1,83 @@
+#include "tests/fuzz/exercise.h"
+
+#include "core/analysis/compare/comparison.h"
+#include "core/capture/capture_reader.h"
+#include "core/capture/capture_writer.h"
+#include "core/model/profile_builder.h"
+#include "core/report/comparison_report.h"
+#include "core/report/report.h"
+#include "importers/registry/registry.h"
+#include "importers/text/text_reader.h"
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+namespace reckon::fuzz {
+namespace {
+
+constexpr std::size_t memoryBudget = std::size_t{64} << 20;
+
+std::vector<Format> formatsOf(std::string_view target) {
+    static const std::map<std::string_view, std::string_view> titles{
+        {"chrome", "Chrome"}, {"ggml", "ggml"},
+        {"halide", "Halide"}, {"simpler", "simpler"},
+        {"taichi", "Taichi"}, {"unified_runtime", "Unified"},
+        {"text", ""}};
+    std::vector<Format> formats;
+    std::ranges::copy_if(allFormats(), std::back_inserter(formats),
+                         [&](const Format& format) { return format.title.starts_with(titles.at(target)); });
+    return formats;
+}
+
+Profile read(std::string_view target, std::string_view bytes) {
+    ProfileBuilder builder({.maxMemory = memoryBudget});
+    if (target == "capture") {
+        CaptureReader reader(builder, "input");
+        reader.feed(bytes);
+        reader.finish();
+    } else {
+        const std::vector<Format> formats = formatsOf(target);
+        TextReader reader(builder, formats);
+        const auto source = unpacked(openMemory(bytes, 1 + bytes.size() % 4096));
+        reader.read("input", source->read(), *source);
+        reader.finish();
+    }
+    return builder.finish();
+}
+
+void checkCapture(const Profile& profile) {
+    std::string capture;
+    writeCapture(profile, [&capture](std::string_view bytes) { capture += bytes; });
+    if (read("capture", capture).spanCount() != profile.spanCount())
+        throw std::logic_error("saving the profile changed its spans");
+}
+
+// One use for each input, since all of them together would leave the parsers little of the time.
+void use(const SharedProfile& profile, std::size_t choice) {
+    std::ostringstream out;
+    const std::vector<ReportFormat>& reports = reportFormats();
+    choice %= reports.size() + comparisonFormats().size() + 1;
+    if (choice < reports.size()) {
+        reports[choice].write(Slice(profile, {.skipWarmup = reports[choice].forPeople}), {}, out);
+    } else if (choice - reports.size() < comparisonFormats().size()) {
+        const ComparisonSides sides{{"base", {Slice(profile)}}, {"new", {Slice(profile, {.skipWarmup = true})}}};
+        comparisonFormats()[choice - reports.size()].write(compare(sides), {}, out);
+    } else {
+        checkCapture(*profile);
+    }
+}
+
+} // namespace
+
+void exercise(std::string_view target, std::string_view bytes) {
+    try {
+        if (Profile profile = read(target, bytes); profile.hasTimesOrCounts())
+            use(analyze(std::move(profile)), bytes.size());
+    } catch (const Failure& refusal) {
+        if (refusal.error().cause.empty())
+            throw std::logic_error("a refusal gave no cause");
+    }
+}
+
+} // namespace reckon::fuzz
