@@ -12,7 +12,7 @@ trap '[[ -z $app ]] || kill "$app"; rm -r "$scratch"' EXIT
 export XDG_RUNTIME_DIR=$scratch DBUS_SESSION_BUS_ADDRESS=disabled: QT_QPA_PLATFORM=xcb LANG=C.UTF-8
 unset QT_SCALE_FACTOR QT_QPA_PLATFORMTHEME XDG_CURRENT_DESKTOP
 
-# shoot NAME light|dark INPUT [STEP...]
+# shoot NAME light|dark INPUT|OPTIONS [STEP...]
 # The input is piped in, so that no path of this machine shows. A step is a key, or X,Y for a click.
 shoot() {
     local name=$1 scheme=$2 input=$3 window step
@@ -20,8 +20,9 @@ shoot() {
     export XDG_CONFIG_HOME=$scratch/$name
     mkdir -p "$XDG_CONFIG_HOME/Reckon" docs/images
     printf '[window]\nscheme=%s\n' "$scheme" >"$XDG_CONFIG_HOME/Reckon/Reckon.conf"
-    if [[ $input == --demo ]]; then
-        build/bin/reckon-gui --demo &
+    if [[ $input == --* ]]; then
+        read -ra options <<<"$input"
+        build/bin/reckon-gui "${options[@]}" &
     else
         build/bin/reckon-gui - <"$input" &
     fi
@@ -44,7 +45,8 @@ shoot() {
 }
 
 shoot overview light tests/data/ggml/dense_bench_mixed.log Down
-shoot timeline light --demo ctrl+2 850,325
+shoot timeline light --demo alt+m 319,95 600,519
 shoot flame dark tests/data/chrome/captured_clang14.json Down ctrl+3
 shoot table light tests/data/halide/h22_tonemap.json ctrl+4 Down Down
-shoot reconciliation dark tests/data/ggml/dense_plain.log ctrl+5
+shoot reconciliation dark --demo ctrl+5 60,97 Down Return
+shoot compare light "--compare $(echo tests/data/launch-patterns/copies-{faulty,mended}.rkn)" ctrl+4
