@@ -14,6 +14,15 @@ std::vector<std::unique_ptr<Command>> makeCommands();
 
 namespace {
 
+// CLI11 takes "[a,b]" for two values. No argument can hold a NUL, so one at the end hides the bracket from it.
+std::string guarded(const std::string& argument) {
+    return argument.ends_with(']') ? argument + '\0' : argument;
+}
+
+std::string unguarded(const std::string& value) {
+    return value.substr(0, value.find('\0'));
+}
+
 class Cli11Options final : public OptionList {
 public:
     explicit Cli11Options(CLI::App& app)
@@ -25,12 +34,12 @@ public:
 
     void option(const std::string& names, std::string& value, const std::string& placeholder,
                 const std::string& help) override {
-        m_app.add_option(names, value, help)->type_name(placeholder);
+        m_app.add_option(names, value, help)->type_name(placeholder)->transform(unguarded);
     }
 
     void list(const std::string& names, std::vector<std::string>& values, const std::string& placeholder,
               const std::string& help) override {
-        m_app.add_option(names, values, help)->type_name(names == placeholder ? "" : placeholder);
+        m_app.add_option(names, values, help)->type_name(names == placeholder ? "" : placeholder)->transform(unguarded);
     }
 
 private:
@@ -81,7 +90,9 @@ int parseAndRun(std::vector<std::string> arguments) {
     }
 
     try {
-        app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+        std::vector<std::string> reversed(arguments.size());
+        std::ranges::transform(arguments, reversed.rbegin(), guarded);
+        app.parse(std::move(reversed));
     } catch (const CLI::Success& request) {
         return app.exit(request);
     } catch (const CLI::ParseError& error) {

@@ -240,7 +240,9 @@ private:
             addTo(sums.row.total, share.total);
             addTo(sums.row.self, share.self);
             sums.isWork |= info.domain == Domain::Host || spans.kind[span] != SpanKind::Annotation;
-            sums.durations.push_back(spans.duration[span]);
+            // The length of one that never ended is only a lower bound.
+            if (!spans.has(span, flag::unfinished))
+                sums.durations.push_back(spans.duration[span]);
             sums.addShare(share);
         }
     }

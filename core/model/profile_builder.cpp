@@ -4,6 +4,7 @@
 #include "core/model/assembly/run_assignment.h"
 #include "core/model/assembly/run_finding.h"
 #include "core/model/error.h"
+#include "core/model/heap_growth.h"
 #include "core/model/parallel.h"
 #include "core/model/units.h"
 
@@ -12,8 +13,6 @@
 #include <algorithm>
 #include <utility>
 
-#include <malloc.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 namespace reckon {
@@ -33,31 +32,6 @@ struct StagedClock {
 std::size_t halfOfMemory() {
     return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE)) / 2;
 }
-
-// A long log becomes millions of small allocations, and faulting their pages in one by one takes a fifth of the time
-// to read it. From a few megabytes of them on, the heap grows in large steps that are mapped in one call. Spans never
-// ask for that, since their large arrays are better given back to the system when they are freed.
-class HeapGrowth {
-public:
-    void note(std::size_t bytes) {
-        constexpr std::size_t fewestBytes = 8 << 20;
-        constexpr int stepBytes = 4 << 20;
-        m_bytes += bytes;
-        if (m_bytes < fewestBytes)
-            return;
-        auto* const end = static_cast<char*>(sbrk(0));
-        char* from = std::exchange(m_end, end);
-        if (from == nullptr || end <= from)
-            return;
-        mallopt(M_TOP_PAD, stepBytes);
-        from -= reinterpret_cast<std::uintptr_t>(from) % static_cast<std::size_t>(getpagesize());
-        madvise(from, static_cast<std::size_t>(end - from), MADV_POPULATE_WRITE);
-    }
-
-private:
-    std::size_t m_bytes = 0;
-    char* m_end = nullptr;
-};
 
 bool isTime(Nanos time) {
     return time >= -maxTime && time <= maxTime;

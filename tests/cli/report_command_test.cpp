@@ -47,6 +47,14 @@ class ReportCommandTest : public QObject {
     std::string path(const char* name) const { return m_folder.filePath(name).toStdString(); }
 
 private slots:
+    void aNameInBracketsIsOneInput() { QVERIFY(runReckon({"report", "[a,b]"}).err.starts_with("reckon: [a,b]: ")); }
+
+    void aSpanThatNeverEndedHasNoPercentiles() {
+        const std::string trace = R"([{"ph":"X","name":"a","ts":0,"dur":5}, {"ph":"B","name":"a","ts":9}])";
+        QVERIFY(runReckon({"report", "-", "--format", "json"}, trace).out.find(R"("min_ns": 5000)")
+                != std::string::npos);
+    }
+
     void helpAndVersion() {
         QVERIFY(runReckon({"--version"}).out.starts_with("reckon 0."));
         for (const Outcome& help :
