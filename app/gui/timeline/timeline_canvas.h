@@ -75,7 +75,7 @@ private:
     bool handleSelectionKey(int key);
     void stepAlong(int direction);
     void stepAcross(int direction);
-    void enterRow(std::uint32_t row, std::size_t line);
+    void enterRow(std::uint32_t index, std::size_t line);
     void stepRun(int direction);
     void followLink();
     void moveRangeEdge(Nanos TimeRange::* edge);

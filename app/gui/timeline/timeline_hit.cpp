@@ -20,7 +20,8 @@ std::optional<TimelineHit> hitLanes(const TimelineScene& scene, const LaneSet& s
     for (const std::uint32_t lane : lanes)
         set.lanes[lane].sample(set.columns, scene.axis.visible(), cells);
     for (int step = 0; step <= 2 * tolerance; ++step) {
-        const auto column = static_cast<std::size_t>(x - scene.gutter + (step % 2 == 0 ? step / 2 : -(step + 1) / 2));
+        const int nearby = x - scene.gutter + (step % 2 == 0 ? step / 2 : -(step + 1) / 2);
+        const auto column = static_cast<std::size_t>(nearby);
         if (column < cells.size() && !cells[column].empty()) {
             const std::uint32_t span = cells[column].span();
             return TimelineHit{.id = span, .range = {set.columns.start[span], set.columns.end(span)}};

@@ -24,7 +24,7 @@ void Facts::add(GridCell key, std::string value) {
         return;
     if (!m_heading.empty())
         m_lines.push_back({{.text = std::exchange(m_heading, {}), .tone = Tone::Heading}, {}});
-    m_lines.push_back({std::move(key), {std::move(value)}});
+    m_lines.emplace_back(std::move(key), GridCell{std::move(value)});
 }
 
 void Facts::addTime(std::string key, std::optional<double> nanos) {
