@@ -12,20 +12,6 @@ namespace {
 using device::handleOf;
 using device::Lock;
 
-struct Instance {
-    VkInstance handle = VK_NULL_HANDLE;
-    PFN_vkGetInstanceProcAddr getProcAddr = nullptr;
-    // The calibrated timestamps extensions depend on it.
-    bool hasProperties2 = false;
-
-    template <typename Function>
-    Function find(const char* name) const {
-        return reinterpret_cast<Function>(getProcAddr(handle, name));
-    }
-};
-
-#define RECKON_BELOW(instance, name) (instance).find<PFN_##name>(#name)
-
 struct Calibration {
     const char* extension;
     const char* listDomains;
@@ -36,6 +22,34 @@ constexpr std::array<Calibration, 2> calibrations{{
     {"VK_KHR_calibrated_timestamps", "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR", "vkGetCalibratedTimestampsKHR"},
     {"VK_EXT_calibrated_timestamps", "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT", "vkGetCalibratedTimestampsEXT"},
 }};
+
+struct Instance {
+    // Only while the instance is being made. Afterwards the loader's end of the chain answers with the top layer's.
+    void findFunctions() {
+        const auto find = [this]<typename Function>(Function& function, const char* name) {
+            function = reinterpret_cast<Function>(getProcAddr(handle, name));
+        };
+        find(destroy, "vkDestroyInstance");
+        find(listExtensions, "vkEnumerateDeviceExtensionProperties");
+        find(listFamilies, "vkGetPhysicalDeviceQueueFamilyProperties");
+        find(getProperties, "vkGetPhysicalDeviceProperties");
+        find(getMemory, "vkGetPhysicalDeviceMemoryProperties");
+        for (std::size_t index = 0; index < calibrations.size(); ++index)
+            find(listDomains[index], calibrations[index].listDomains);
+    }
+
+    VkInstance handle = VK_NULL_HANDLE;
+    PFN_vkGetInstanceProcAddr getProcAddr = nullptr;
+    // The calibrated timestamps extensions depend on it.
+    bool hasProperties2 = false;
+
+    PFN_vkDestroyInstance destroy = nullptr;
+    PFN_vkEnumerateDeviceExtensionProperties listExtensions = nullptr;
+    PFN_vkGetPhysicalDeviceQueueFamilyProperties listFamilies = nullptr;
+    PFN_vkGetPhysicalDeviceProperties getProperties = nullptr;
+    PFN_vkGetPhysicalDeviceMemoryProperties getMemory = nullptr;
+    std::array<PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT, calibrations.size()> listDomains{};
+};
 
 constinit device::Mutex instanceMutex;
 constinit device::HandleMap<Instance> instances;
@@ -78,38 +92,41 @@ VkResult createInstance(const VkInstanceCreateInfo* info, const VkAllocationCall
         return VK_ERROR_INITIALIZATION_FAILED;
     Instance instance{.getProcAddr = link->u.pLayerInfo->pfnNextGetInstanceProcAddr};
     link->u.pLayerInfo = link->u.pLayerInfo->pNext;
-    if (const VkResult result = RECKON_BELOW(instance, vkCreateInstance)(info, allocator, handle); result != VK_SUCCESS)
+    const auto create = reinterpret_cast<PFN_vkCreateInstance>(instance.getProcAddr(nullptr, "vkCreateInstance"));
+    if (const VkResult result = create(info, allocator, handle); result != VK_SUCCESS)
         return result;
     instance.handle = *handle;
+    instance.findFunctions();
     instance.hasProperties2 = (info->pApplicationInfo && info->pApplicationInfo->apiVersion >= VK_API_VERSION_1_1)
                            || enables(*info, VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
     const Lock lock(instanceMutex);
     if (instances.insert(handleOf(dispatchKey(*handle)), instance))
         return VK_SUCCESS;
-    RECKON_BELOW(instance, vkDestroyInstance)(*handle, allocator);
+    instance.destroy(*handle, allocator);
     return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 void destroyInstance(VkInstance handle, const VkAllocationCallbacks* allocator) {
+    if (!handle)
+        return;
     const Instance instance = instanceOf(handle);
     {
         const Lock lock(instanceMutex);
         instances.erase(handleOf(dispatchKey(handle)));
     }
-    RECKON_BELOW(instance, vkDestroyInstance)(handle, allocator);
+    instance.destroy(handle, allocator);
 }
 
 const Calibration* findCalibration(const Instance& instance, VkPhysicalDevice physical) {
     Array<VkExtensionProperties> offered;
     if (instance.hasProperties2)
-        enumerate(offered, RECKON_BELOW(instance, vkEnumerateDeviceExtensionProperties), physical, nullptr);
+        enumerate(offered, instance.listExtensions, physical, nullptr);
     for (const Calibration& calibration : calibrations) {
         const auto isIt = [&](const auto& each) { return std::strcmp(each.extensionName, calibration.extension) == 0; };
         if (std::ranges::none_of(offered, isIt))
             continue;
         Array<VkTimeDomainEXT> domains;
-        enumerate(domains, instance.find<PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT>(calibration.listDomains),
-                  physical);
+        enumerate(domains, instance.listDomains[&calibration - calibrations.data()], physical);
         if (std::ranges::find(domains, VK_TIME_DOMAIN_DEVICE_EXT) != domains.end())
             return &calibration;
     }
@@ -123,7 +140,7 @@ unsigned findTimedFamilies(Device& device, const Instance& instance, VkPhysicalD
     const auto* group =
         findInChain<VkDeviceGroupDeviceCreateInfo>(info.pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
     if (!group || group->physicalDeviceCount <= 1)
-        enumerate(families, RECKON_BELOW(instance, vkGetPhysicalDeviceQueueFamilyProperties), physical);
+        enumerate(families, instance.listFamilies, physical);
     unsigned bits = 64;
     device.timedFamilies = 0;
     for (std::size_t index = 0; index < std::min<std::size_t>(families.size(), 64); ++index) {
@@ -190,8 +207,8 @@ VkResult createDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
 
     VkPhysicalDeviceProperties properties{};
     VkPhysicalDeviceMemoryProperties memory{};
-    RECKON_BELOW(instance, vkGetPhysicalDeviceProperties)(physical, &properties);
-    RECKON_BELOW(instance, vkGetPhysicalDeviceMemoryProperties)(physical, &memory);
+    instance.getProperties(physical, &properties);
+    instance.getMemory(physical, &memory);
     const PFN_vkVoidFunction readClock =
         calibration ? below.pfnNextGetDeviceProcAddr(*handle, calibration->read) : nullptr;
     const Lock lock(device->mutex);

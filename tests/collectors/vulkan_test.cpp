@@ -3,6 +3,7 @@
 
 #include <QFile>
 #include <QRegularExpression>
+#include <QStandardPaths>
 
 #include <sstream>
 
@@ -116,6 +117,19 @@ private slots:
         QTEST(listing(*profile), "spans");
         QTEST(codes(*profile), "warnings");
         QCOMPARE(profile->links.size(), deviceSpans(*profile).size());
+    }
+
+    // Unlike the workload, it presents, and destroys its instance.
+    void recordsVkcube() {
+        if (QStandardPaths::findExecutable("vkcube").isEmpty())
+            QSKIP("vkcube is not installed");
+        const Sandbox box;
+        Words command = box.recording({"vkcube", "--c", "5"});
+        command.insert(command.begin(), {"xvfb-run", "--auto-servernum"});
+        const Outcome outcome = Child(command).finish();
+        VERIFY_STATUS(outcome, 0);
+        QCOMPARE(box.spansStored("vkQueuePresentKHR"), 5);
+        QCOMPARE(box.spansStored("submission"), 5);
     }
 
     void takesPollingForWaiting() {

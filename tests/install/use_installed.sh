@@ -14,7 +14,7 @@ timeout 60 xdotool search --sync --onlyvisible --name '^Demo - Reckon$' >/dev/nu
 
 reckon record -o cube.rkn -- vkcube --c 20
 reckon report cube.rkn -o cube.csv
-grep -q ',device,render pass,render pass,20,' cube.csv
+grep -q ',device,submission,submission,20,' cube.csv
 reckon report cube.rkn -o cube.html
 grep -q 'vkQueueSubmit' cube.html
 
