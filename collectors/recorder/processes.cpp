@@ -65,7 +65,7 @@ std::vector<std::string> splitAtNul(std::string_view bytes) {
 }
 
 bool contains(std::string_view text, std::string_view part) {
-    return !part.empty() && memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
+    return !text.empty() && !part.empty() && memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
 }
 
 std::string_view valueIn(const std::vector<std::string>& environment, const std::string& name) {

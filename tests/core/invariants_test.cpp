@@ -68,8 +68,9 @@ private slots:
             for (const Account& account : profile->summaries.at(0).accounts) {
                 RC_ASSERT(account.unattributed().value_or(0) >= 0);
                 for (const AccountPart& part : account.parts)
-                    RC_ASSERT(*part.time >= 0);
-                RC_ASSERT(account.domain == Domain::Host || account.parts.empty() || *account.unattributed() == 0);
+                    RC_ASSERT(part.time.value() >= 0);
+                if (account.domain == Domain::Device && !account.parts.empty())
+                    RC_ASSERT(account.unattributed().value() == 0);
             }
         }));
     }
