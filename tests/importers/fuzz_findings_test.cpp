@@ -1,4 +1,4 @@
-// Replays what the fuzzer has found. Most of these fail only under `./dev test --sanitize`.
+// Replays the fuzzer's seeds, and whatever it has found. Most findings fail only under `./dev test --sanitize`.
 #include "tests/fuzz/exercise.h"
 #include "tests/support/paths.h"
 #include "tests/support/registry.h"
@@ -13,9 +13,15 @@ class FuzzFindingsTest : public QObject {
 private slots:
     void isHandled_data() {
         QTest::addColumn<QString>("path");
-        for (const auto& entry : std::filesystem::recursive_directory_iterator(dataPath("fuzz"))) {
-            if (entry.is_regular_file() && entry.path().extension() != ".md")
-                QTest::newRow(entry.path().filename().c_str()) << QString(entry.path().c_str());
+        for (const char* target :
+             {"capture", "chrome", "ggml", "halide", "simpler", "taichi", "text", "unified_runtime"}) {
+            for (const std::string& folder : {dataPath(target), dataPath("fuzz/") + target}) {
+                std::error_code absent;
+                for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
+                    if (entry.is_regular_file())
+                        QTest::newRow(entry.path().c_str()) << QString(entry.path().c_str());
+                }
+            }
         }
     }
 
