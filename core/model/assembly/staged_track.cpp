@@ -186,7 +186,10 @@ std::size_t pairEdges(StagedTrack& track, ArgumentStore& arguments) {
             ++unmatched;
             continue;
         }
-        span->duration = end.time - span->start;
+        // No capture holds a longer span, so what is kept of one is a lower bound.
+        span->duration = std::min(end.time - span->start, maxTime);
+        if (end.time - span->start > maxTime)
+            span->flags |= flag::unfinished;
         if (span->arguments == noId)
             span->arguments = end.arguments;
         else if (end.arguments != noId)
