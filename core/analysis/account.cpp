@@ -20,6 +20,7 @@ public:
         const std::size_t index = indexOf(key);
         if (index == m_totals.size()) {
             m_totals.reserve(fewParts);
+            m_keyBits |= bitOf(key);
             m_totals.emplace_back(key, std::nullopt);
             if (index >= fewParts)
                 m_indices.emplace(key, index);
@@ -37,6 +38,7 @@ public:
     // The keys are names. Beyond `limit` of them, the smallest share one part.
     std::vector<AccountPart> namedParts(const NameTable& names, std::size_t limit) const {
         std::vector<std::size_t> order;
+        order.reserve(m_totals.size());
         for (std::size_t index = 0; index < m_totals.size(); ++index) {
             if (m_totals[index].first != Segment::severalKeys)
                 order.push_back(index);
@@ -63,8 +65,12 @@ private:
     // Most accounts have no more parts than this, and searching them allocates nothing.
     static constexpr std::size_t fewParts = 16;
 
+    static std::uint64_t bitOf(std::uint32_t key) { return std::uint64_t{1} << key % 64; }
+
     // The number of parts for a new key.
     std::size_t indexOf(std::uint32_t key) const {
+        if ((m_keyBits & bitOf(key)) == 0)
+            return m_totals.size();
         for (std::size_t index = 0; index < std::min(m_totals.size(), fewParts); ++index) {
             if (m_totals[index].first == key)
                 return index;
@@ -73,6 +79,8 @@ private:
         return entry == m_indices.end() ? m_totals.size() : entry->second;
     }
 
+    // Tells most new keys without a search.
+    std::uint64_t m_keyBits = 0;
     // Of the parts beyond the first few.
     std::unordered_map<std::uint32_t, std::size_t> m_indices;
     std::vector<std::pair<std::uint32_t, std::optional<Nanos>>> m_totals;

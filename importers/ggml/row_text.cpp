@@ -120,10 +120,11 @@ bool parseRegularRow(std::string_view text, std::string_view name, RowText& row)
     constexpr std::int64_t billion = 1'000'000'000;
     if (!consume(text, name) || !consume(text, ": "))
         return false;
-    const std::int64_t count = takeBillionths(text);
+    std::uint64_t count = 0;
+    const std::size_t countDigits = takeDigits(text, count).size();
     const std::int64_t mean = consume(text, " x ") ? takeBillionths(text) : -1;
     const std::int64_t total = consume(text, " us = ") ? takeBillionths(text) : -1;
-    if (count < 0 || count % billion != 0 || mean < 0 || total < 0 || !consume(text, " us"))
+    if (countDigits == 0 || countDigits > 9 || mean < 0 || total < 0 || !consume(text, " us"))
         return false;
     if (!text.empty()) {
         const std::int64_t rate = consume(text, " (") ? takeBillionths(text) : -1;
@@ -133,7 +134,7 @@ bool parseRegularRow(std::string_view text, std::string_view name, RowText& row)
     }
     row.status = Status::Whole;
     row.name = name;
-    row.count = count / billion;
+    row.count = static_cast<std::int64_t>(count);
     row.total = (total + 500'000) / 1'000'000;
     row.hasTotal = true;
     return agreesWithMean(row, (mean + 500'000) / 1'000'000);

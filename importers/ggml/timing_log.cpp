@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <utility>
 
 namespace reckon::ggml {
 
@@ -161,8 +162,11 @@ private:
     const Operation* firstNewKernel(const Block& block) {
         const Operation* fresh = nullptr;
         Nanos heaviest = -1;
-        std::vector<bool>& seen = m_seen[block.device];
+        auto& [names, seen] = m_seen[block.device];
+        names.resize(m_names.size());
         for (const BlockRow& row : block.rows) {
+            if (std::exchange(names[row.name], 1) != 0)
+                continue;
             const std::vector<std::size_t>& kernels = m_traits[row.name].kernels;
             for (std::size_t member = 0; member < kernels.size(); ++member) {
                 seen.resize(std::max(seen.size(), kernels[member] + 1));
@@ -176,9 +180,14 @@ private:
         return fresh;
     }
 
+    struct Seen {
+        std::vector<std::uint8_t> names;
+        std::vector<bool> kernels;
+    };
+
     const RowNames& m_names;
     const std::vector<Traits>& m_traits;
-    std::map<std::string, std::vector<bool>> m_seen;
+    std::map<std::string, Seen> m_seen;
     std::set<std::pair<std::string, Phase>> m_phases;
 };
 

@@ -27,7 +27,7 @@ struct Fixed {
 };
 
 [[gnu::always_inline]] inline std::optional<Fixed> takeFixed(std::string_view& text) {
-    std::string_view rest = skipPadding(text);
+    std::string_view rest = text.empty() || isDigit(text[0]) ? text : skipPadding(text);
     const bool negative = consume(rest, "-");
     std::uint64_t digits = 0;
     const std::size_t whole = takeDigits(rest, digits).size();
@@ -43,29 +43,25 @@ Nanos toNanos(double time) {
 }
 
 bool takeLegacyField(std::string_view& text, LegacyRow& row) {
-    struct Field {
-        std::string_view key;
-        std::optional<double> LegacyRow::* value;
-    };
-    static constexpr auto fields = std::to_array<Field>({{"threads:", &LegacyRow::threads},
-                                                         {"peak:", &LegacyRow::peak},
-                                                         {"num:", &LegacyRow::allocations},
-                                                         {"avg:", &LegacyRow::average},
-                                                         {"stack:", &LegacyRow::stack},
-                                                         {"heap:", &LegacyRow::peak},
-                                                         {"allocs:", &LegacyRow::allocations}});
     std::string_view rest = skipPadding(text);
-    if (rest.empty())
-        return false;
-    const auto field = std::ranges::find_if(
-        fields, [&rest](const Field& one) { return rest[0] == one.key[0] && consume(rest, one.key); });
-    if (field == fields.end())
+    std::optional<double>* field = nullptr;
+    if (consume(rest, "threads:"))
+        field = &row.threads;
+    else if (consume(rest, "peak:") || consume(rest, "heap:"))
+        field = &row.peak;
+    else if (consume(rest, "num:") || consume(rest, "allocs:"))
+        field = &row.allocations;
+    else if (consume(rest, "avg:"))
+        field = &row.average;
+    else if (consume(rest, "stack:"))
+        field = &row.stack;
+    else
         return false;
     const std::optional<Fixed> value = takeFixed(rest);
     // In a report flattened to one line, "avg: 1.500ms" is the row of a Func called avg.
-    if (!value || rest.starts_with("ms"))
+    if (!value || startsWith(rest, "ms"))
         return false;
-    row.*field->value = value->value();
+    *field = value->value();
     text = rest;
     return true;
 }
@@ -136,7 +132,7 @@ std::optional<PrintedTime> takeTime(std::string_view& text) {
         // A name with a field in it is the remains of one row and the start of another.
         if (row.name.empty() || contains(row.name, ": "))
             return std::nullopt;
-        while (takeLegacyField(rest, row)) {}
+        while (!rest.empty() && takeLegacyField(rest, row)) {}
         text = rest;
         return row;
     }
@@ -162,6 +158,14 @@ std::optional<std::string_view> takeCell(std::string_view& cells) {
     cells = skipPadding(cells);
     const std::string_view cell = takeWhile(cells, [](char c) { return c != tableBar.front(); });
     return consume(cells, tableBar) ? std::optional(trimRight(cell)) : std::nullopt;
+}
+
+[[gnu::flatten]] bool takeQuantityCell(std::string_view& cells, std::optional<Quantity>& value) {
+    std::string_view rest = skipPadding(cells);
+    if (!startsWith(rest, tableBar) && !(value = takeQuantity(rest)))
+        return false;
+    cells = rest;
+    return takeToken(cells, tableBar) || takeCell(cells);
 }
 
 [[gnu::flatten]] std::optional<TableRow> parseTableRow(std::string_view text) {

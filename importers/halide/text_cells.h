@@ -9,14 +9,8 @@
 
 namespace reckon::halide {
 
-// As trimLeft(), but quick on the long runs of spaces that make up half of a report.
-inline std::string_view skipPadding(std::string_view text) {
-    while (consume(text, "    ")) {}
-    return trimLeft(text);
-}
-
 // Like the other take functions here, it skips leading blanks and leaves `text` alone if it finds nothing.
-inline bool takeToken(std::string_view& text, std::string_view token) {
+[[gnu::always_inline]] inline bool takeToken(std::string_view& text, std::string_view token) {
     std::string_view rest = trimLeft(text);
     if (!consume(rest, token))
         return false;
@@ -86,5 +80,8 @@ std::optional<TableRow> parseTableRow(std::string_view text);
 
 // The next cell without its padding; nothing if no bar closes it.
 std::optional<std::string_view> takeCell(std::string_view& cells);
+
+// Leaves `value` alone for a blank cell. False for one that starts with no number, or that no bar closes.
+bool takeQuantityCell(std::string_view& cells, std::optional<Quantity>& value);
 
 } // namespace reckon::halide

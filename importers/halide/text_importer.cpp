@@ -108,7 +108,7 @@ public:
                 text.remove_prefix(m_prefix.size());
             text = repairGlyphs(text, m_repaired);
         }
-        const std::string_view body = trimLeft(text);
+        const std::string_view body = skipPadding(text);
         if (body.empty())
             return;
         // The anchor starts its line, unless the line has a prefix or holds the whole report.

@@ -100,7 +100,7 @@ bool TextReport::read(std::string_view text, const Line& line) {
         while (takeSummaryField(text))
             own = true;
     }
-    const std::string_view body = trimLeft(text);
+    const std::string_view body = skipPadding(text);
     const bool inTable = m_stage == Stage::TableRows || m_stage == Stage::Warnings;
     if (inTable && isRule(body)) {
         m_stage = Stage::Ended;
@@ -143,10 +143,24 @@ bool TextReport::takeSummaryField(std::string_view& text) {
     return true;
 }
 
-Nanos TextReport::countTime(const PrintedTime& time) {
-    const TimeRange bounds = time.bounds(m_report.timedRuns, m_report.total);
+TimeRange TextReport::boundsOf(const PrintedTime& time) const {
+    return time.bounds(m_report.timedRuns, m_report.total);
+}
+
+Nanos TextReport::countTime(TimeRange bounds) {
     m_progress.sum = {saturatingAdd(m_progress.sum.start, bounds.start), saturatingAdd(m_progress.sum.end, bounds.end)};
     return bounds.start;
+}
+
+// The report before most likely had the same rows.
+NameId TextReport::nameOfNextRow(std::string_view name) {
+    const std::size_t row = m_report.entries.size();
+    if (row >= m_rowNames.size())
+        m_rowNames.resize(row + 1, noId);
+    ProfileSink& sink = m_context.sink();
+    if (m_rowNames[row] == noId || sink.catalog().names[m_rowNames[row]] != name)
+        m_rowNames[row] = sink.name(name);
+    return m_rowNames[row];
 }
 
 // Weighs an average of threads as the JSON's denominator does.
@@ -203,8 +217,8 @@ bool TextReport::takeSection(std::string_view& text) {
 }
 
 void TextReport::addLegacyRow(const LegacyRow& row, const Line& line) {
-    const Nanos least = row.time.bounds(m_report.timedRuns, m_report.total).start;
-    const bool exceedsTotal = saturatingAdd(m_progress.sum.start, least) > m_report.total + m_report.total / 100;
+    const TimeRange bounds = boundsOf(row.time);
+    const bool exceedsTotal = saturatingAdd(m_progress.sum.start, bounds.start) > m_report.total + m_report.total / 100;
     if (m_progress.foreignLines > 0 && exceedsTotal) {
         m_context.damaged("unreadable-record", line.place(), "a row does not fit the Halide report before it");
         return;
@@ -214,10 +228,10 @@ void TextReport::addLegacyRow(const LegacyRow& row, const Line& line) {
     if (m_report.dialect == Dialect::LegacyA && row.time.shareStep == 1)
         m_report.dialect = Dialect::LegacyB;
 
-    Entry entry{.name = m_context.sink().name(row.name),
+    Entry entry{.name = nameOfNextRow(row.name),
                 .parent = m_progress.section,
                 .kind = m_progress.section == noId ? kindOfName(row.name, false) : m_progress.sectionKind,
-                .time = countTime(row.time)};
+                .time = countTime(bounds)};
     entry.metrics.reserve(1 + (row.threads ? 1 : 0) + (entry.kind == Kind::Func ? 3 : 0) + (row.peak ? 1 : 0));
     // Zero threads in no time means no samples.
     if (row.threads > 0 || (row.threads && entry.time > 0))
@@ -290,11 +304,11 @@ std::uint32_t TextReport::parentOf(const TableRow& row) {
 }
 
 void TextReport::addTableRow(const TableRow& row, const Line& line) {
-    Entry entry{.name = m_context.sink().name(row.name),
+    Entry entry{.name = nameOfNextRow(row.name),
                 .parent = parentOf(row),
                 .kind = row.time ? kindOfName(row.name, row.fillsCell) : Kind::Allocation,
                 .mayBeCut = row.fillsCell,
-                .time = row.time ? countTime(*row.time) : 0};
+                .time = row.time ? countTime(boundsOf(*row.time)) : 0};
     // Bookkeeping comes first, so a later "free" is a Func of that name.
     if (m_progress.seenFunc && row.time && !isCopy(entry.kind))
         entry.kind = Kind::Func;
@@ -333,10 +347,7 @@ bool TextReport::readCells(std::string_view cells, Entry& entry) {
         }
     };
     for (const Column column : m_columns) {
-        std::optional<std::string_view> cell = takeCell(cells);
-        if (!cell)
-            return false;
-        if (!cell->empty() && column < Notes && !(valueOf(column) = takeQuantity(*cell)))
+        if (column < Notes ? !takeQuantityCell(cells, valueOf(column)) : !takeCell(cells))
             return false;
     }
 

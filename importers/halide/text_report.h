@@ -45,7 +45,9 @@ private:
     std::uint32_t parentOf(const TableRow& row);
     bool readCells(std::string_view cells, Entry& entry);
     bool readWarning(std::string_view text);
-    Nanos countTime(const PrintedTime& time);
+    NameId nameOfNextRow(std::string_view name);
+    TimeRange boundsOf(const PrintedTime& time) const;
+    Nanos countTime(TimeRange bounds);
     double samplesIn(Nanos time) const;
     bool rowsFallShort() const;
     void nameLoneCopies();
@@ -77,6 +79,7 @@ private:
 
     Progress m_progress;
     // Of the report before, which the next is likely to match.
+    std::vector<NameId> m_rowNames;
     std::size_t m_rowsBefore = 0;
     std::vector<Column> m_columns;
     // The table rows whose later siblings are still to come, outermost first.

@@ -1,18 +1,11 @@
 #include "importers/text/line_splitter.h"
 
-#include <algorithm>
-#include <utility>
-
 namespace reckon {
 
 namespace {
 
 // A JSON document may be one line of any length, so long lines are handed on in parts.
 constexpr std::size_t partBytes = std::size_t{256} << 10;
-
-const char* locate(std::string_view text, char c) {
-    return text.data() + std::min(text.find(c), text.size());
-}
 
 } // namespace
 
@@ -23,7 +16,7 @@ void LineSplitter::add(std::string_view piece) {
     m_usesLineFeeds = m_usesLineFeeds || m_lineFeed != piece.data() + piece.size();
 }
 
-bool LineSplitter::next() {
+bool LineSplitter::nextOfAnyKind() {
     if (m_afterReturn) {
         // The previous piece ended inside a line end.
         m_rest.remove_prefix(std::min(m_rest.find_first_not_of('\r'), m_rest.size()));

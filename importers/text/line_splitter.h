@@ -1,9 +1,11 @@
 // Cuts pieces of text into lines that end in LF, CRLF or a lone CR.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace reckon {
 
@@ -25,7 +27,22 @@ public:
     // Call next() until it is false before adding another piece.
     void add(std::string_view piece);
     // Moves to the next line, if the pieces so far hold one.
-    bool next();
+    bool next() {
+        // Nearly every line starts and ends inside one piece, and has no CR.
+        if (m_afterReturn || !m_open.empty() || m_rest.empty())
+            return nextOfAnyKind();
+        if (m_lineFeed < m_rest.data())
+            m_lineFeed = locate(m_rest, '\n');
+        if (m_lineFeed >= m_return)
+            return nextOfAnyKind();
+        m_start = m_rest.data();
+        m_length = static_cast<std::size_t>(m_lineFeed - m_start);
+        m_rest.remove_prefix(m_length + 1);
+        m_number += std::exchange(m_startsLine, true) ? 1 : 0;
+        m_inLongLine = false;
+        m_end = LineEnd::Newline;
+        return true;
+    }
     // At the end of the file: moves to the line that has no line end, if any.
     bool last();
     // Removes and returns what next() has not reached.
@@ -37,6 +54,10 @@ public:
     std::uint64_t number() const { return m_number; }
 
 private:
+    static const char* locate(std::string_view text, char c) {
+        return text.data() + std::min(text.find(c), text.size());
+    }
+    bool nextOfAnyKind();
     bool give(std::string_view text, LineEnd end, bool endsInLineFeed);
 
     const char* m_start = nullptr;

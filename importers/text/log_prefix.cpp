@@ -335,7 +335,7 @@ bool mayHavePrefix(std::string_view line, bool mayHoldTab) {
     if (line.size() < 2)
         return !line.empty();
     if (line[0] == ' ' || isDigit(line[0])) {
-        line = trimLeft(line);
+        line = skipPadding(line);
         return !takeWhile(line, isDigit).empty() && !line.starts_with(' ');
     }
     if (consume(line, "[")) {

@@ -54,7 +54,8 @@ bool mayBePiece(std::string_view text) {
 
 // "program.exe : text"
 bool PowerShellFilter::mayStartRecord(std::string_view text) {
-    return !takeWhile(text, [](char c) { return c != ' '; }).empty() && startsWith(text, " :");
+    const std::size_t space = text.starts_with(' ') ? text.size() : text.find(' ');
+    return space < text.size() && startsWith(text.substr(space), " :");
 }
 
 void PowerShellFilter::add(const Line& line) {

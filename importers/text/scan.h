@@ -1,13 +1,15 @@
 // Small pieces for taking a line apart without copying it.
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 namespace reckon {
 
 constexpr bool isBlank(char c) {
-    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+    return static_cast<unsigned char>(c) <= ' ' && (c == ' ' || c == '\t' || c == '\r' || c == '\n');
 }
 
 constexpr bool isDigit(char c) {
@@ -22,6 +24,20 @@ constexpr std::string_view trimLeft(std::string_view text) {
     while (!text.empty() && isBlank(text.front()))
         text.remove_prefix(1);
     return text;
+}
+
+// As trimLeft(), but quick on the long runs of spaces that make up half of a table.
+[[gnu::always_inline]] inline std::string_view skipPadding(std::string_view text) {
+    for (std::uint64_t word = 0; std::endian::native == std::endian::little && text.size() >= sizeof word;) {
+        std::memcpy(&word, text.data(), sizeof word);
+        word ^= 0x2020'2020'2020'2020;
+        if (word != 0) {
+            text.remove_prefix(static_cast<std::size_t>(std::countr_zero(word) / 8));
+            break;
+        }
+        text.remove_prefix(sizeof word);
+    }
+    return trimLeft(text);
 }
 
 constexpr std::string_view trimRight(std::string_view text) {
@@ -66,19 +82,21 @@ constexpr std::string_view takeWhile(std::string_view& text, Predicate belongs) 
     std::size_t length = 0;
     while (length < text.size() && belongs(text[length]))
         ++length;
-    const std::string_view taken = text.substr(0, length);
+    const std::string_view taken(text.data(), length);
     text.remove_prefix(length);
     return taken;
 }
 
 // Appends the leading digits of `text` to `value`, which wraps if there are too many.
-constexpr std::string_view takeDigits(std::string_view& text, std::uint64_t& value) {
-    return takeWhile(text, [&value](char c) {
-        if (!isDigit(c))
-            return false;
-        value = value * 10 + static_cast<unsigned>(c - '0');
-        return true;
-    });
+[[gnu::always_inline]] constexpr std::string_view takeDigits(std::string_view& text, std::uint64_t& value) {
+    const char* const start = text.data();
+    const char* const end = start + text.size();
+    const char* at = start;
+    for (std::uint64_t digit = 0; at != end && (digit = static_cast<unsigned char>(*at) - std::uint64_t{'0'}) < 10;
+         ++at)
+        value = value * 10 + digit;
+    text = {at, end};
+    return {start, at};
 }
 
 // Removes and returns the next run of non-blank characters; empty at the end.

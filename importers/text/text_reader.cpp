@@ -45,8 +45,8 @@ std::string_view describeBinary(std::string_view head) {
 }
 
 // Before any brace has been seen. Log records start with brackets too, and go on with a word or a number.
-bool mayOpenList(std::string_view line) {
-    line = trimLeft(line);
+[[gnu::always_inline]] inline bool mayOpenList(std::string_view line) {
+    line = skipPadding(line);
     return consume(line, "[") && ((line = trimLeft(line)).empty() || line[0] == ']' || line[0] == ',');
 }
 
@@ -72,8 +72,10 @@ public:
             m_sawTab = m_sawTab || contains(piece, "\t");
             m_sawNoBreakSpace = m_sawNoBreakSpace || contains(piece, noBreakSpace);
             m_splitter.add(piece);
-            while (m_splitter.next())
-                route(m_splitter.text(), m_splitter.end());
+            while (m_splitter.next()) {
+                if (!takeOrdinaryLine(m_splitter.text()))
+                    route(m_splitter.text(), m_splitter.end());
+            }
         }
         if (!m_plainDocument && m_splitter.last())
             route(m_splitter.text(), m_splitter.end());
@@ -93,7 +95,20 @@ public:
 private:
     static std::string placeOf(std::uint64_t line) { return Line{.number = line}.place(); }
 
-    // Every line comes through here, so text and end travel in registers and not as a RawLine.
+    // A short cut for a whole line of a clean log, which route() would hand on as it is.
+    bool takeOrdinaryLine(std::string_view text) {
+        if (m_sawBrace || m_sawNoBreakSpace || m_inLongLine || m_splitter.end() != LineEnd::Newline
+            || text.size() > limits::recordBytes || m_powerShell.wants(text) || mayHavePrefix(text, m_sawTab))
+            return false;
+        m_stream = &m_streams[{}];
+        if (!m_stream->openLine().empty() || m_stream->documents().isOpen() || mayOpenList(text))
+            return false;
+        m_number = m_splitter.number();
+        m_inDocument = false;
+        handOn(text, LineEnd::Newline);
+        return true;
+    }
+
     void route(std::string_view text, LineEnd end) {
         bool held = false;
         if (m_inLongLine && m_inDocument) {
@@ -161,11 +176,16 @@ private:
             text = open += text;
         if (end == LineEnd::More)
             return;
-        text = trimRight(m_sawNoBreakSpace ? m_repair.withPlainSpaces(text) : text);
-        m_sawText = m_sawText || !text.empty();
-        m_stream->line(
-            {m_sawComma ? m_repair.withDecimalPoints(text, m_number) : text, m_number, end == LineEnd::Newline});
+        handOn(m_sawNoBreakSpace ? m_repair.withPlainSpaces(text) : text, end);
         open.clear();
+    }
+
+    [[gnu::always_inline]] void handOn(std::string_view text, LineEnd end) {
+        text = trimRight(text);
+        m_sawText = m_sawText || !text.empty();
+        if (m_sawComma && contains(text, ","))
+            text = m_repair.withDecimalPoints(text, m_number);
+        m_stream->line({text, m_number, end == LineEnd::Newline});
     }
 
     void reportFindings() {
