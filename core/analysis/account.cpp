@@ -20,7 +20,7 @@ public:
         const std::size_t index = indexOf(key);
         if (index == m_totals.size()) {
             m_totals.reserve(fewParts);
-            m_keyBits |= bitOf(key);
+            m_hints[key % m_hints.size()] = static_cast<std::uint32_t>(index + 1);
             m_totals.emplace_back(key, std::nullopt);
             if (index >= fewParts)
                 m_indices.emplace(key, index);
@@ -65,12 +65,13 @@ private:
     // Most accounts have no more parts than this, and searching them allocates nothing.
     static constexpr std::size_t fewParts = 16;
 
-    static std::uint64_t bitOf(std::uint32_t key) { return std::uint64_t{1} << key % 64; }
-
     // The number of parts for a new key.
     std::size_t indexOf(std::uint32_t key) const {
-        if ((m_keyBits & bitOf(key)) == 0)
+        const std::uint32_t hint = m_hints[key % m_hints.size()];
+        if (hint == 0)
             return m_totals.size();
+        if (m_totals[hint - 1].first == key)
+            return hint - 1;
         for (std::size_t index = 0; index < std::min(m_totals.size(), fewParts); ++index) {
             if (m_totals[index].first == key)
                 return index;
@@ -79,8 +80,8 @@ private:
         return entry == m_indices.end() ? m_totals.size() : entry->second;
     }
 
-    // Tells most new keys without a search.
-    std::uint64_t m_keyBits = 0;
+    // One more than the index of the latest key with this remainder, which spares most searches.
+    std::array<std::uint32_t, 32> m_hints{};
     // Of the parts beyond the first few.
     std::unordered_map<std::uint32_t, std::size_t> m_indices;
     std::vector<std::pair<std::uint32_t, std::optional<Nanos>>> m_totals;

@@ -21,6 +21,11 @@ std::string_view withoutLogStamp(std::string_view text) {
     return stamp.size() >= 12 && rest.size() > 3 && rest[0] == ' ' && rest[2] == ' ' ? rest.substr(3) : text;
 }
 
+// The sync logger writes a line in pieces, between which another producer's record can land.
+bool mayHoldRecord(std::string_view text) {
+    return std::ranges::any_of(text, [](char c) { return c == '[' || c == ':' || c == '='; });
+}
+
 bool isTestName(std::string_view cell) {
     return (consume(cell, "pp") || consume(cell, "tg")) && !cell.empty() && isDigit(cell[0]);
 }
@@ -33,8 +38,13 @@ public:
 
     void line(const Line& line) override {
         const std::string_view text = trimLeft(line.text);
-        if (text.empty() || takeSyncLine(text))
+        if (text.empty())
             return;
+        if (takeSyncLine(text)) {
+            if (m_file.listingHasBarrier && m_file.lastNode >= 0 && !mayHoldRecord(text))
+                claimLine();
+            return;
+        }
         if (m_blocks.takeExpectedRow(text, line))
             return claimLine();
         const std::size_t blocksBefore = m_log.blocks.size();

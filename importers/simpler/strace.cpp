@@ -17,9 +17,21 @@ namespace {
 constexpr std::string_view devicePrefix = "runner_run.device_wall.";
 
 // The value of the next field, if it has this key.
-std::string_view takeValue(std::string_view& text, std::string_view keyAndSign) {
+[[gnu::always_inline]] inline std::string_view takeValue(std::string_view& text, std::string_view keyAndSign) {
     text = trimLeft(text);
     return consume(text, keyAndSign) ? takeWhile(text, [](char c) { return !isBlank(c); }) : std::string_view();
+}
+
+// As parseInteger(takeValue()), in one pass where the value is a few plain digits.
+[[gnu::always_inline]] inline std::optional<std::int64_t> takeInteger(std::string_view& text,
+                                                                      std::string_view keyAndSign) {
+    std::string_view rest = text;
+    std::uint64_t value = 0;
+    const std::size_t digits = consume(rest, " ") && consume(rest, keyAndSign) ? takeDigits(rest, value).size() : 0;
+    if (digits == 0 || digits > std::numeric_limits<std::int64_t>::digits10 || !startsWith(rest, " "))
+        return parseInteger(takeValue(text, keyAndSign));
+    text = rest;
+    return static_cast<std::int64_t>(value);
 }
 
 std::optional<std::int64_t> findInteger(std::string_view text, std::string_view key) {
@@ -128,13 +140,13 @@ struct StraceReader::Fields {
     // The order is fixed.
     explicit Fields(std::string_view text) {
         takeValue(text, "v=");
-        pid = parseInteger(takeValue(text, "pid="));
-        tid = parseInteger(takeValue(text, "tid="));
+        pid = takeInteger(text, "pid=");
+        tid = takeInteger(text, "tid=");
         inv = parseUnsigned(takeValue(text, "inv="));
         hid = parseUnsigned(takeValue(text, "hid="), 16);
-        depth = parseInteger(takeValue(text, "depth="));
+        depth = takeInteger(text, "depth=");
         name = takeValue(text, "name=");
-        ts = parseInteger(takeValue(text, "ts="));
+        ts = takeInteger(text, "ts=");
         const std::string_view duration = takeValue(text, "dur=");
         reachesDuration = !duration.empty() || !trimLeft(text).empty();
         dur = parseInteger(duration);

@@ -10,6 +10,12 @@ namespace taichi {
 
 namespace {
 
+// Nothing of another producer's follows the row's own bracket.
+bool endsInOneName(std::string_view row) {
+    const std::size_t close = row.find(']');
+    return close != std::string_view::npos && row.find(' ', close + 2) == std::string_view::npos;
+}
+
 class TaichiImporter final : public LogImporter {
 public:
     explicit TaichiImporter(ImportContext& context)
@@ -26,8 +32,8 @@ public:
             m_kernels.titleOrFooter(text, line);
         else if (startsWith(text, "[Taichi] "))
             banner(text);
-        else
-            m_kernels.bracketed(text, line);
+        else if (m_kernels.bracketed(text, line) && endsInOneName(text))
+            claimLine();
     }
 
     void endFile() override {

@@ -340,7 +340,7 @@ bool mayHavePrefix(std::string_view line, bool mayHoldTab) {
     }
     if (consume(line, "[")) {
         // A length of time in a table's first cell.
-        line = trimLeft(line);
+        line = skipPadding(line);
         takeWhile(line, [](char c) { return isDigit(c) || c == '.'; });
         return !startsWith(line, " ms ");
     }
