@@ -18,7 +18,10 @@ struct Fixed {
     std::int64_t digits = 0;
     std::size_t decimals = 0;
 
-    double value() const { return static_cast<double>(digits) / static_cast<double>(powersOfTen[decimals]); }
+    double value() const {
+        const auto whole = static_cast<double>(digits);
+        return decimals == 0 ? whole : whole / static_cast<double>(powersOfTen[decimals]);
+    }
     // What its last digit is worth when its units are worth ten to the `shift`; 0 for less than one.
     std::int64_t step(std::size_t shift) const { return decimals > shift ? 0 : powersOfTen[shift - decimals]; }
     bool fits(std::size_t shift) const {
@@ -122,21 +125,23 @@ std::optional<PrintedTime> takeTime(std::string_view& text) {
                        percent->step(1)};
 }
 
-[[gnu::flatten]] std::optional<LegacyRow> takeLegacyRow(std::string_view& text) {
-    for (std::size_t colon = text.find(':'); colon != std::string_view::npos; colon = text.find(':', colon + 1)) {
+[[gnu::flatten]] bool takeLegacyRow(std::string_view& text, LegacyRow& row) {
+    const std::size_t first = text.find(':');
+    for (std::size_t colon = first; colon != std::string_view::npos; colon = text.find(':', colon + 1)) {
         std::string_view rest = text.substr(colon + 1);
         const std::optional<PrintedTime> time = takeTime(rest);
         if (!time)
             continue;
-        LegacyRow row{.name = trim(text.substr(0, colon)), .time = *time};
+        row.name = trim(text.substr(0, colon));
+        row.time = *time;
         // A name with a field in it is the remains of one row and the start of another.
-        if (row.name.empty() || contains(row.name, ": "))
-            return std::nullopt;
+        if (row.name.empty() || (colon != first && contains(row.name, ": ")))
+            return false;
         while (!rest.empty() && takeLegacyField(rest, row)) {}
         text = rest;
-        return row;
+        return true;
     }
-    return std::nullopt;
+    return false;
 }
 
 bool isCutLegacyRow(std::string_view text) {

@@ -54,7 +54,8 @@ struct LegacyRow {
     std::optional<double> stack;
 };
 
-std::optional<LegacyRow> takeLegacyRow(std::string_view& text);
+// `row` must be empty.
+bool takeLegacyRow(std::string_view& text, LegacyRow& row);
 
 // Whether the text is a legacy row that stops somewhere before the end of its percentage.
 bool isCutLegacyRow(std::string_view text);

@@ -81,8 +81,8 @@ bool isCutHeader(std::string_view text, bool terminated) {
 bool isStrayRow(std::string_view text) {
     if (contains(text, tableBar))
         return parseTableRow(text).has_value();
-    const std::optional<LegacyRow> row = takeLegacyRow(text);
-    return row && (row->threads || row->allocations || row->stack || row->name.starts_with("halide_"));
+    LegacyRow row;
+    return takeLegacyRow(text, row) && (row.threads || row.allocations || row.stack || row.name.starts_with("halide_"));
 }
 
 std::size_t bytesOf(const Report& report) {
@@ -112,7 +112,7 @@ public:
         if (body.empty())
             return;
         // The anchor starts its line, unless the line has a prefix or holds the whole report.
-        const bool mayHoldRow = hasPercentage(body);
+        const bool mayHoldRow = m_open.isOpen() || hasPercentage(body);
         const bool mayHoldHeader = mayHoldRow || endsWith(body, " ms") || startsWith(body, reportAnchor);
         if (mayHoldHeader && hasAnchor(body) && readAnchored(line))
             return;
@@ -122,7 +122,7 @@ public:
                 claimLine();
             return;
         }
-        if (mayHoldRow && isStrayRow(body)) {
+        if (mayHoldRow && hasPercentage(body) && isStrayRow(body)) {
             m_context.damaged("unreadable-record", line.place(), "a row of a Halide report has no header above it");
             m_damaged = true;
         }

@@ -174,10 +174,10 @@ bool TextReport::readLegacy(std::string_view text, const Line& line) {
     // A web page puts all rows on one line.
     while (!(text = trimLeft(text)).empty()) {
         if (!takeSection(text)) {
-            const std::optional<LegacyRow> row = takeLegacyRow(text);
-            if (!row)
+            LegacyRow row;
+            if (!takeLegacyRow(text, row))
                 break;
-            addLegacyRow(*row, line);
+            addLegacyRow(row, line);
         }
         own = true;
         m_stage = Stage::LegacyRows;
