@@ -11,8 +11,9 @@ namespace reckon::bench {
 struct Cost {
     double cpuSeconds = 0;
     double wallSeconds = 0;
-    // Of a child process only.
+    // These two are of a child process only.
     double peakBytes = 0;
+    double userSeconds = 0;
 };
 
 class Bench {
@@ -32,6 +33,8 @@ public:
 Cost costOf(const std::function<void()>& work);
 // Runs a program with its standard output discarded. Throws if it fails.
 Cost costOfProgram(const std::vector<std::string>& command);
+// Of `reckon report --format csv`.
+Cost costOfReport(const std::string& path);
 // Runs `work` in a forked child, so that its peak memory is its own.
 Cost costInChild(const std::function<void()>& work);
 // Runs the candidates in turn, `rounds` times over, and gives the median of each field for each of them.

@@ -1,6 +1,7 @@
 #include "tests/bench/bench.h"
 
 #include "core/analysis/statistics.h"
+#include "tests/support/paths.h"
 
 #include <chrono>
 #include <cstdio>
@@ -19,9 +20,8 @@ double wallNow() {
     return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-double cpuOf(const rusage& usage) {
-    return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec)
-         + static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+double secondsOf(const timeval& time) {
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
 }
 
 double cpuNow() {
@@ -57,7 +57,8 @@ Cost costInChild(const std::function<void()>& work) {
     rusage usage{};
     if (child < 0 || wait4(child, &status, 0, &usage) != child || status != 0)
         throw std::runtime_error("a measured process failed");
-    return {cpuOf(usage), wallNow() - started, static_cast<double>(usage.ru_maxrss) * 1024};
+    return {secondsOf(usage.ru_utime) + secondsOf(usage.ru_stime), wallNow() - started,
+            static_cast<double>(usage.ru_maxrss) * 1024, secondsOf(usage.ru_utime)};
 }
 
 Cost costOfProgram(const std::vector<std::string>& command) {
@@ -70,6 +71,10 @@ Cost costOfProgram(const std::vector<std::string>& command) {
     });
 }
 
+Cost costOfReport(const std::string& path) {
+    return costOfProgram({test::programPath("reckon"), "report", path, "--format", "csv"});
+}
+
 std::vector<Cost> interleaved(int rounds, const std::vector<std::function<Cost()>>& candidates) {
     std::vector<std::vector<Cost>> costs(candidates.size());
     for (int round = 0; round < rounds; ++round) {
@@ -78,7 +83,7 @@ std::vector<Cost> interleaved(int rounds, const std::vector<std::function<Cost()
     }
     std::vector<Cost> medians(costs.size());
     for (std::size_t i = 0; i < costs.size(); ++i) {
-        for (double Cost::* field : {&Cost::cpuSeconds, &Cost::wallSeconds, &Cost::peakBytes}) {
+        for (double Cost::* field : {&Cost::cpuSeconds, &Cost::wallSeconds, &Cost::peakBytes, &Cost::userSeconds}) {
             std::vector<double> values(costs[i].size());
             std::ranges::transform(costs[i], values.begin(), field);
             medians[i].*field = medianOf(std::span(values));

@@ -52,10 +52,6 @@ void readWholeFile(const std::string& path, std::size_t spans) {
         throw std::runtime_error("the floor did not read every event of " + path);
 }
 
-Cost costOfReport(const std::string& path) {
-    return costOfProgram({test::programPath("reckon"), "report", path, "--format", "csv"});
-}
-
 void importTrace(Bench& bench) {
     const std::string large = syntheticTrace(bench, million);
     const std::string small = syntheticTrace(bench, million / 10);
@@ -104,10 +100,11 @@ void againstPerfetto(Bench& bench) {
 
 void checkGrowth(Bench& bench, const std::string& what, const std::string& tenth, const std::string& whole) {
     const std::vector<Cost> costs =
-        interleaved(1, {[&] { return costOfReport(tenth); }, [&] { return costOfReport(whole); }});
+        interleaved(3, {[&] { return costOfReport(tenth); }, [&] { return costOfReport(whole); }});
     bench.note(what + ": seconds for the CSV report", costs[1].wallSeconds);
     bench.note(what + ": peak GiB", costs[1].peakBytes / (1 << 30));
     bench.atMost(what + " over a tenth of it, CPU", costs[1].cpuSeconds / costs[0].cpuSeconds, 12);
+    bench.note(what + " over a tenth of it, CPU outside the kernel", costs[1].userSeconds / costs[0].userSeconds);
     bench.atMost(what + " over a tenth of it, peak memory", costs[1].peakBytes / costs[0].peakBytes, 12);
     std::filesystem::remove(tenth);
     std::filesystem::remove(whole);

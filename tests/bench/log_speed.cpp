@@ -1,8 +1,9 @@
 #include "tests/bench/log_speed.h"
 
+#include "core/analysis/statistics.h"
 #include "tests/bench/synthetic_trace.h"
-#include "tests/support/paths.h"
 
+#include <array>
 #include <filesystem>
 #include <fstream>
 
@@ -29,27 +30,31 @@ double writeLog(const std::string& path, const std::function<std::string(std::si
     return static_cast<double>(records + padding);
 }
 
-std::function<Cost()> reportOn(const std::string& path) {
-    return [path] { return costOfProgram({test::programPath("reckon"), "report", path, "--format", "csv"}); };
-}
-
 } // namespace
 
 void checkLogSpeed(Bench& bench, const std::string& what, const std::function<std::string(std::size_t)>& piece) {
     const std::string json = syntheticTrace(bench, 1'000'000);
     const std::string log = bench.scratch("speed.log");
     const double size = writeLog(log, piece, logBytes, 0);
-    const std::vector<Cost> costs = interleaved(5, {reportOn(log), reportOn(json)});
-    const double speed = size / costs[0].cpuSeconds;
-    bench.note(what + ": MB per CPU second", speed / 1e6);
-    bench.atLeast(what + ": bytes per CPU second / those of JSON",
-                  speed / (static_cast<double>(fs::file_size(json)) / costs[1].cpuSeconds), 0.5);
-    bench.note(what + ": peak memory / file size", costs[0].peakBytes / size);
+    // The machine's speed drifts, so each ratio is taken from two neighbouring runs.
+    const double sizeRatio = size / static_cast<double>(fs::file_size(json));
+    std::array<double, 9> byCpu{};
+    std::array<double, 9> byWall{};
+    Cost cost;
+    for (std::size_t pair = 0; pair < byCpu.size(); ++pair) {
+        const Cost floor = costOfReport(json);
+        cost = costOfReport(log);
+        byCpu[pair] = sizeRatio * floor.cpuSeconds / cost.cpuSeconds;
+        byWall[pair] = sizeRatio * floor.wallSeconds / cost.wallSeconds;
+    }
+    bench.atLeast(what + ": bytes per CPU second / those of JSON", medianOf(std::span<double>(byCpu)), 0.5);
+    bench.note(what + ": bytes per wall second / those of JSON on all cores", medianOf(std::span<double>(byWall)));
+    bench.note(what + ": peak memory / file size", cost.peakBytes / size);
 
     writeLog(log, piece, logBytes / 10, 0);
-    const double bare = reportOn(log)().peakBytes;
+    const double bare = costOfReport(log).peakBytes;
     writeLog(log, piece, logBytes / 10, 9);
-    bench.atMost(what + ": peak memory with ten times the text / without", reportOn(log)().peakBytes / bare, 1.25);
+    bench.atMost(what + ": peak memory with ten times the text / without", costOfReport(log).peakBytes / bare, 1.25);
     fs::remove(log);
 }
 
