@@ -55,7 +55,8 @@ std::string variety(sycl::queue& queue, std::uint32_t* values) {
     std::vector<std::uint32_t> result(items);
     queue.memset(values, 1, items * sizeof *values);
     experimental::submit(queue, [&](sycl::handler& handler) { scramble(handler, values, items, 3); });
-    queue.ext_oneapi_submit_barrier();
+    // The queue's own shortcut enqueues nothing if the kernel is done already.
+    queue.submit([](sycl::handler& handler) { handler.ext_oneapi_barrier(); });
     const sycl::event copy = queue.memcpy(result.data(), values, items * sizeof *values);
     queue.wait();
 
