@@ -1,5 +1,8 @@
 #include "core/analysis/labels.h"
 
+#include <algorithm>
+#include <array>
+#include <cctype>
 #include <cstdlib>
 #include <memory>
 
@@ -16,7 +19,36 @@ void eraseAll(std::string& text, std::string_view part) {
         text.erase(at, part.size());
 }
 
-// "void ns::kernel<float, 4>(int*) const" becomes "ns::kernel<…>". Text that is no signature stays as it is.
+bool isWordCharacter(char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+}
+
+// Libraries launch one generic kernel for every operation, and the last type of their own among its template
+// arguments says which. Empty if there is none.
+std::string_view tellingArgument(std::string_view signature) {
+    static constexpr auto plain = std::to_array<std::string_view>(
+        {"void", "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double", "true", "false",
+         "operator", "half", "Half", "BFloat16", "float2", "float4"});
+    std::string_view found;
+    int angles = 0;
+    int brackets = 0;
+    for (std::size_t at = 0; at < signature.size();) {
+        const std::string_view rest = signature.substr(at);
+        const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, isWordCharacter));
+        const bool isLibrarys = signature.substr(0, at).ends_with("std::") || word.starts_with("__");
+        if (angles > 0 && brackets == 0 && !word.empty() && std::isdigit(static_cast<unsigned char>(word[0])) == 0
+            && !isLibrarys && !rest.substr(word.size()).starts_with("::") && std::ranges::count(plain, word) == 0)
+            found = word;
+        angles += static_cast<int>(rest[0] == '<') - static_cast<int>(rest[0] == '>');
+        brackets +=
+            static_cast<int>(rest[0] == '(' || rest[0] == '{') - static_cast<int>(rest[0] == ')' || rest[0] == '}');
+        at += std::max<std::size_t>(word.size(), 1);
+    }
+    return found;
+}
+
+// "void ns::kernel<float, 4>(int*) const" becomes "ns::kernel<…>", and "ns::kernel<ns::Add<float>>()" becomes
+// "kernel<…Add>". Text that is no signature stays as it is.
 std::string shortenSignature(std::string signature) {
     if (signature.find("operator") != std::string::npos && signature.find("operator()") == std::string::npos)
         return signature;
@@ -34,7 +66,15 @@ std::string shortenSignature(std::string signature) {
             label += c;
         depth += static_cast<int>(opens) - static_cast<int>(c == '>' || c == ')');
     }
-    return depth == 0 && !label.empty() ? label : signature;
+    if (depth != 0 || label.empty())
+        return signature;
+    // Only a function's own arguments tell, not those of its class.
+    const bool hasOneList = label.ends_with("<…>") && label.find('<') == label.rfind('<');
+    const std::string_view argument = hasOneList ? tellingArgument(signature) : "";
+    if (argument.empty())
+        return label;
+    label.insert(label.size() - 1, argument);
+    return label.substr(label.rfind(':') + 1);
 }
 
 } // namespace

@@ -8,7 +8,7 @@ namespace reckon {
 // The C++ name that a mangled symbol stands for, in full; any other name unchanged.
 std::string demangle(std::string_view name);
 
-// The importer's label or else the demangled name without return type, template arguments and parameters.
+// The importer's label or else the demangled name without return type, parameters and most template arguments.
 std::string labelOf(const NameTable& names, NameId name);
 
 } // namespace reckon
