@@ -49,10 +49,13 @@ struct RowSums {
     // False while it holds only labels drawn around device work, whose own time is the gaps in that work.
     bool isWork = false;
     Nanos critical = 0;
+    Nanos selfOutsideRuns = 0;
 
     void addShare(const RunShare& share) {
-        if (share.run == noId)
+        if (share.run == noId) {
+            selfOutsideRuns = saturatingAdd(selfOutsideRuns, share.self);
             return;
+        }
         if (row.byRun.empty() || row.byRun.back().run != share.run) {
             row.byRun.push_back(share);
             return;
@@ -66,6 +69,7 @@ struct RowSums {
         for (const auto field : {&Row::count, &Row::sum, &Row::total, &Row::self})
             addTo(row.*field, *(other.row.*field));
         isWork |= other.isWork;
+        selfOutsideRuns = saturatingAdd(selfOutsideRuns, other.selfOutsideRuns);
         durations.insert(durations.end(), other.durations.begin(), other.durations.end());
         for (const RunShare& share : other.row.byRun)
             addShare(share);
@@ -310,16 +314,25 @@ private:
         }
     }
 
+    // Where times are per run, so are shares: what happens once before the loop must not head the table.
+    std::optional<double> sharedTime(const RowSums& sums) const {
+        const Row& row = sums.row;
+        const bool perRun = m_counts.of(row.scope, row.domain).timedIterations > 1;
+        if (!sums.isWork || (perRun && row.byRun.empty()))
+            return std::nullopt;
+        return static_cast<double>(*row.self - (perRun ? sums.selfOutsideRuns : 0));
+    }
+
     void fillShares() {
         std::vector<double> selfTimes(m_profile.scopes.size() * 2);
         const auto allOf = [&selfTimes](const Row& row) -> double& {
             return selfTimes[RunCounts::indexOf(row.scope, row.domain)];
         };
         for (const RowSums& sums : m_rows)
-            allOf(sums.row) += sums.isWork ? static_cast<double>(*sums.row.self) : 0;
+            allOf(sums.row) += sharedTime(sums).value_or(0);
         for (RowSums& sums : m_rows) {
-            if (sums.isWork && allOf(sums.row) > 0)
-                sums.row.selfShare = static_cast<double>(*sums.row.self) / allOf(sums.row);
+            if (const std::optional<double> time = sharedTime(sums); time && allOf(sums.row) > 0)
+                sums.row.selfShare = *time / allOf(sums.row);
         }
     }
 

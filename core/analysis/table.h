@@ -40,7 +40,8 @@ struct Row {
     std::optional<Nanos> p95;
     std::optional<Nanos> max;
 
-    // Its share of all self time in its scope and domain, before any filter.
+    // Its share of all self time in its scope and domain, before any filter. With several runs, only time in them
+    // counts.
     std::optional<double> selfShare;
     std::vector<MetricResult> metrics;
     // Ordered by run; a run in which the name does not occur has no entry.

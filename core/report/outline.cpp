@@ -202,13 +202,16 @@ private:
     }
 
     void addTree(ScopeId scope, Domain domain) {
+        const bool perRun = isPerRun(scope, domain);
         std::vector<NodeId> roots;
-        std::ranges::copy_if(m_tree.children(noId), std::back_inserter(roots),
-                             [&](NodeId root) { return m_tree.scope(root) == scope && m_tree.domain(root) == domain; });
+        std::ranges::copy_if(m_tree.children(noId), std::back_inserter(roots), [&](NodeId root) {
+            // What lies outside all runs has only dashes here, and is in the table.
+            const bool outside = perRun && !m_options.fullTree && m_tree.total(root) && !m_tree.totalPerRun(root);
+            return m_tree.scope(root) == scope && m_tree.domain(root) == domain && !outside;
+        });
         // A tree without branches would only repeat the table.
         if (std::ranges::all_of(roots, [this](NodeId root) { return m_tree.children(root).empty(); }))
             return;
-        const bool perRun = isPerRun(scope, domain);
         const std::size_t limit = m_options.fullTree ? m_tree.size() : treeLines;
         std::vector<NodeId> nodes = m_tree.largestNodes(limit + 1, roots);
         const bool pruned = nodes.size() > limit;
@@ -220,11 +223,14 @@ private:
         for (std::size_t i = 0; i < nodes.size(); ++i) {
             const NodeId node = nodes[i];
             const NodeId parent = m_tree.parent(node);
+            const auto totalOf = [&](NodeId one) -> std::optional<double> {
+                return perRun ? m_tree.totalPerRun(one) : std::optional<double>(m_tree.total(one));
+            };
             table.rows.push_back(
                 {branches[i] + labelOf(m_profile.names, m_tree.name(node)),
                  perRun ? formatDuration(m_tree.totalPerRun(node)) : formatDuration(m_tree.total(node)),
                  perRun ? formatDuration(m_tree.selfPerRun(node)) : formatDuration(m_tree.self(node)),
-                 parent == noId ? "" : shareOf(m_tree.total(node), m_tree.total(parent)), orDash(m_tree.count(node))});
+                 parent == noId ? "" : shareOf(totalOf(node), totalOf(parent)), orDash(m_tree.count(node))});
         }
         add(Kind::Subheading, titled(domain, "tree", perRun));
         add(std::move(table));

@@ -62,6 +62,22 @@ private slots:
         QCOMPARE(row.p95, 100);
     }
 
+    void withSeveralRunsSharesLeaveOutTheSetUp() {
+        const auto profile = drafted([](Draft& s) {
+            s.span("load", 0, 900);
+            s.span("copy", 900, 1000);
+            for (const Nanos start : {1000, 1040}) {
+                s.addRun({.start = start, .end = start + 40, .membership = Membership::ByTime});
+                s.span("copy", start, start + 10);
+                s.span("solve", start + 10, start + 40);
+            }
+        });
+        QCOMPARE(rowOf(profile, "solve").selfShare, 0.75);
+        QCOMPARE(rowOf(profile, "copy").selfShare, 0.25);
+        QVERIFY(!rowOf(profile, "load").selfShare);
+        QCOMPARE(rowOf(profile, "load").self, 900);
+    }
+
     void aTimeRangeCutsSpans() {
         const auto profile = drafted([](Draft& s) {
             s.span("outer", 0, 100);
@@ -225,6 +241,11 @@ private slots:
         QCOMPARE(label("_ZTS5saxpy"), "saxpy");
         QCOMPARE(label("_ZN2ns6kernelIfLi4EEEvPT_"), "ns::kernel<…>");
         QCOMPARE(label("void at::(anonymous namespace)::fill<float, (bool)1>(int, float*)"), "at::fill<…>");
+        QCOMPARE(label("void cutlass::Kernel2<sgemm_nt>(sgemm_nt::Params)"), "Kernel2<…sgemm_nt>");
+        QCOMPARE(label("void at::each<4, at::Gelu(at::Iterator&)::{lambda()#2}::operator()() const::{lambda(float)#1}, "
+                       "std::array<char*, 2ul> >(int, at::Other)"),
+                 "each<…Gelu>");
+        QCOMPARE(label("void mul_mat_q<(ggml_type)8, 64, false>(char const*)"), "mul_mat_q<…>");
         QCOMPARE(label("RMS_NORM(128,1,1,1)"), "RMS_NORM(128,1,1,1)");
         QCOMPARE(label("_Znot mangled"), "_Znot mangled");
     }

@@ -93,7 +93,7 @@ private:
         const std::vector<Row>& rows = m_data->table->rows;
         const bool nested = anyItem([&](Item item) { return rows[item].total != rows[item].self; });
         add("self", timeBars("Self", m_perRun ? of(&Row::selfPerRun) : of(&Row::self)), selfHelp);
-        add("share", shareColumn("Share", of(&Row::selfShare)), "Of all self time in its scope and domain");
+        add("share", shareColumn("Share", of(&Row::selfShare)), "Of all self time in the runs of its scope and domain");
         add("total", timeBars("Total", m_perRun ? of(&Row::totalPerRun) : of(&Row::total)), totalHelp, nested);
         add("count", countColumn(titled("Calls"), m_perRun ? of(&Row::countPerRun) : of(&Row::count)), {});
         add("sum", timeColumn("Sum", of(&Row::sum)), "All durations added up, over all selected runs", false);
