@@ -2,6 +2,7 @@
 
 #include "core/analysis/innermost_spans.h"
 #include "core/analysis/labels.h"
+#include "core/model/driving_thread.h"
 
 #include <map>
 
@@ -160,12 +161,17 @@ void DeviceActivity::classify(const Profile& profile, TrackId track) {
 }
 
 void DeviceActivity::findDriver(const Profile& profile, Device& device) const {
-    std::map<TrackId, std::pair<std::size_t, std::size_t>> scores;
-    for (const DeviceWork& work : device.work) {
-        if (work.launch.track != noId && !m_states[work.launch.track].empty())
-            ++scores[work.launch.track].first;
+    if (device.hasLaunches) {
+        std::map<TrackId, std::size_t> launches;
+        for (const DeviceWork& work : device.work) {
+            if (work.launch.track != noId && !m_states[work.launch.track].empty())
+                ++launches[work.launch.track];
+        }
+        device.driver = drivingThread(profile, launches);
+        return;
     }
-    for (TrackId track = 0; !device.hasLaunches && track < m_states.size(); ++track) {
+    std::map<TrackId, std::pair<std::size_t, std::size_t>> scores;
+    for (TrackId track = 0; track < m_states.size(); ++track) {
         const std::vector<HostState>& states = m_states[track];
         if (!states.empty() && sourceOf(profile, track) == device.source)
             scores[track] = {states.size() - std::ranges::count(states, HostState::OwnWork), states.size()};

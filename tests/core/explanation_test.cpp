@@ -92,6 +92,18 @@ private slots:
         QCOMPARE(accounts[1].plainSum, 120);
     }
 
+    void theHostsAccountIsOfTheThreadThatWaits() {
+        const auto profile = drafted([](Draft& s) {
+            const TrackId queue = s.addTrack(Domain::Device);
+            launch(s, queue, "forward", {0, 2}, {5, 10});
+            s.span("finish", 40, 100, {.kind = SpanKind::Wait});
+            s.thread = s.addTrack(Domain::Host);
+            for (const Nanos start : {10, 20, 30})
+                launch(s, queue, "backward", {start, start + 2}, {start * 3, start * 3 + 10});
+        });
+        QCOMPARE(partsOf(profile->summaries.at(0).accounts.at(0)).at("waiting for the device"), 60);
+    }
+
     void gapsBetweenWorkAreRanked() {
         const auto profile = drafted(drawStep);
         const std::vector<IdleGap> gaps = rankIdleGaps(Slice(profile), 5);

@@ -2,6 +2,7 @@
 
 #include "core/model/assembly/repetition.h"
 #include "core/model/assembly/run_assignment.h"
+#include "core/model/driving_thread.h"
 #include "core/model/found_runs.h"
 #include "core/model/units.h"
 
@@ -41,12 +42,19 @@ bool marksNoRuns(const Profile& profile, const SourceContents& source, bool repe
             && profile.runs[source.runs[0]].membership != Membership::Stated);
 }
 
-// The thread that launches most or, without launches, the one that started first.
+// The thread that drives the device or, without launches, the one that started first.
 TrackId mainThread(const Profile& profile, const std::vector<TrackId>& threads,
                    const std::vector<std::size_t>& launches) {
+    std::map<TrackId, std::size_t> launchers;
+    for (const TrackId track : threads) {
+        if (launches[track] > 0)
+            launchers.emplace(track, launches[track]);
+    }
+    if (!launchers.empty())
+        return drivingThread(profile, launchers);
     return *std::ranges::min_element(threads, {}, [&](TrackId track) {
         const SpanColumns& spans = profile.tracks[track].spans;
-        return std::tuple(-static_cast<std::int64_t>(launches[track]), spans.size() < 10, spans.start[0]);
+        return std::pair(spans.size() < 10, spans.start[0]);
     });
 }
 
