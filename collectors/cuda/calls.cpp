@@ -3,25 +3,32 @@
 #include "collectors/client/collector_api.h"
 #include "collectors/device/mutex.h"
 
-#include <algorithm>
 #include <array>
 #include <string_view>
 
 namespace reckon::cuda {
 namespace {
 
-using namespace std::string_view_literals;
+// A look-up that takes this long has done something else too, such as making the context or loading a module.
+constexpr std::int64_t slowLookUp = 500'000;
 
-// Frameworks make several of these around every launch, and they do no work.
-constexpr std::array lookUps{"cudaGetDevice"sv,         "cudaGetLastError"sv, "cudaPeekAtLastError"sv,
-                             "cudaStreamIsCapturing"sv, "cuCtxGetCurrent"sv,  "cuCtxGetDevice"sv,
-                             "cuDeviceGetAttribute"sv,  "cuGetProcAddress"sv};
+struct Function {
+    const char* name = nullptr;
+    reckon_kind kind = RECKON_KIND_RUNTIME_CALL;
+    // Frameworks make several of these around every launch, and hundreds at their start.
+    bool isLookUp = false;
+};
 
 struct Thread {
     std::uint64_t session = 0;
     // The runtime's calls make the driver's, and only the outermost gets a span.
     int depth = 0;
     bool inSpan = false;
+    // Of the outermost call.
+    Function function;
+    std::uint32_t correlation = 0;
+    client::Moment start;
+    std::int64_t startTime = 0;
 };
 
 constinit thread_local Thread thread;
@@ -29,28 +36,59 @@ constinit device::Mutex mutex;
 // Correlation numbers count up, so each call replaces the oldest. The pages cost nothing until they are used.
 constinit std::array<Call, std::size_t{1} << 18> recentCalls;
 
-reckon_kind kindOf(std::string_view name) {
-    const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
+Function classify(const char* name) {
+    const auto has = [text = std::string_view(name)](std::string_view part) {
+        return text.find(part) != std::string_view::npos;
+    };
     if (has("Synchronize") || (has("Memcpy") && !has("Async") && !has("Graph")))
-        return RECKON_KIND_WAIT;
+        return {name, RECKON_KIND_WAIT};
     if (has("ModuleLoad") || has("LibraryLoad") || has("cuLink") || has("GraphInstantiate"))
-        return RECKON_KIND_COMPILE;
-    return RECKON_KIND_RUNTIME_CALL;
+        return {name, RECKON_KIND_COMPILE};
+    return {name, RECKON_KIND_RUNTIME_CALL, has("Get") || has("Occupancy") || has("PeekAt") || has("IsCapturing")};
+}
+
+// CUPTI's names are constants.
+const Function& functionOf(const char* name) {
+    static constinit thread_local std::array<Function, 31> recent;
+    Function& function = recent[reinterpret_cast<std::uintptr_t>(name) % recent.size()];
+    if (function.name != name)
+        function = classify(name);
+    return function;
+}
+
+client::Event eventOf(const Function& function) {
+    return {wire::Collector::Cuda, function.name, function.kind, {}};
 }
 
 void enter(const CUpti_CallbackData& data) {
-    const std::string_view name = data.functionName ? data.functionName : "CUDA call";
     if (thread.depth++ == 0) {
+        thread.function = functionOf(data.functionName ? data.functionName : "CUDA call");
+        thread.correlation = data.correlationId;
         // Under SYCL, the Unified Runtime collector has the call and its work already.
-        thread.inSpan = !client::insideCollector() && std::ranges::count(lookUps, name) == 0;
-        if (thread.inSpan)
-            client::beginSpan({wire::Collector::Cuda, name.data(), kindOf(name), {}}, 0);
+        thread.inSpan = !client::insideCollector();
+        if (thread.function.isLookUp) {
+            thread.start = client::here();
+            thread.startTime = reckon_now();
+        } else if (thread.inSpan) {
+            client::beginSpan(eventOf(thread.function), 0);
+        }
+    } else if (data.correlationId == thread.correlation) {
+        return;
     }
-    if (!thread.inSpan && !client::insideCollector())
+    if (thread.function.isLookUp)
         return;
     const Call call{data.correlationId, thread.session, reckon_now(), reckon_launch_here(), !thread.inSpan};
     const device::Lock lock(mutex);
     recentCalls[call.correlation % recentCalls.size()] = call;
+}
+
+void leave() {
+    if (thread.depth == 0 || --thread.depth > 0 || !thread.inSpan)
+        return;
+    if (!thread.function.isLookUp)
+        client::endSpan(0);
+    else if (reckon_now() - thread.startTime >= slowLookUp)
+        client::spanSince(eventOf(thread.function), thread.start);
 }
 
 } // namespace
@@ -64,8 +102,8 @@ void onCall(void* /*unused*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId 
     const auto& call = *static_cast<const CUpti_CallbackData*>(data);
     if (call.callbackSite == CUPTI_API_ENTER)
         enter(call);
-    else if (thread.depth > 0 && --thread.depth == 0 && thread.inSpan)
-        client::endSpan(0);
+    else
+        leave();
 }
 
 std::optional<Call> findCall(std::uint32_t correlation) {

@@ -10,14 +10,6 @@ Words onStandIn(const std::string& task, const std::string& variable = "STAND_IN
     return {"env", "RECKON_CUPTI=" + workloadPath("libcupti_stand_in.so"), variable, workloadPath("cuda_steps"), task};
 }
 
-std::string launcherOf(const Profile& profile, SpanRef work) {
-    for (const Link& link : profile.links) {
-        if (link.to.track == work.track && link.to.span == work.index)
-            return std::string(profile.names[profile.tracks[link.from.track].spans.name[link.from.span]]);
-    }
-    return {};
-}
-
 } // namespace
 
 class CudaTest : public QObject {
@@ -51,7 +43,10 @@ private slots:
         }
         QCOMPARE(profile->clocks.size(), 2);
         QCOMPARE(parentOf(*profile, spansNamed(*profile, "cudaDeviceSynchronize").at(0)), "step");
-        QCOMPARE(finishedSpans(*profile, "cuLaunchKernel") + finishedSpans(*profile, "cudaGetDevice"), 0);
+        QCOMPARE(finishedSpans(*profile, "cuLaunchKernel"), 0);
+        // A quick look-up shows only if its thread lost its core.
+        QVERIFY(finishedSpans(*profile, "cudaGetDevice") < 5);
+        QCOMPARE(finishedSpans(*profile, "cudaFuncGetAttributes"), 1);
     }
 
     void saysWhatWasDroppedOrUnfinished() {

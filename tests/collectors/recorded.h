@@ -17,6 +17,10 @@
 
 namespace reckon::test {
 
+inline bool onGpu() {
+    return qEnvironmentVariableIsSet("RECKON_TEST_GPU");
+}
+
 inline Words scenario(const std::string& name, long count = 0) {
     return {workloadPath("scenarios"), name, std::to_string(count)};
 }
@@ -55,6 +59,14 @@ inline std::string parentOf(const Profile& profile, SpanRef span) {
     const SpanColumns& spans = profile.tracks[span.track].spans;
     const std::uint32_t parent = spans.parent[span.index];
     return parent == noId ? "" : std::string(profile.names[spans.name[parent]]);
+}
+
+inline std::string launcherOf(const Profile& profile, SpanRef work) {
+    for (const Link& link : profile.links) {
+        if (link.to.track == work.track && link.to.span == work.index)
+            return std::string(profile.names[profile.tracks[link.from.track].spans.name[link.from.span]]);
+    }
+    return {};
 }
 
 // "key=value key=value".

@@ -7,6 +7,7 @@
 extern "C" {
 void standInStart();
 bool standInIsProfiling();
+void standInSlowLookUp();
 void standInStep();
 void standInLoseWork();
 }
@@ -14,6 +15,7 @@ void standInLoseWork();
 int main(int count, char** words) {
     const std::string task = count > 1 ? words[1] : "steps";
     standInStart();
+    standInSlowLookUp();
     if (task == "lose")
         standInLoseWork();
     for (int step = 0; task == "steps" && step < 50; ++step) {

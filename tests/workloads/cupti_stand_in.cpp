@@ -3,6 +3,7 @@
 #include <cupti_activity.h>
 #include <cupti_version.h>
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -189,6 +190,11 @@ void standInStart() {
 bool standInIsProfiling() {
     const std::scoped_lock lock(state.mutex);
     return state.kinds.contains(CUPTI_ACTIVITY_KIND_MEMSET);
+}
+
+void standInSlowLookUp() {
+    const std::scoped_lock lock(state.mutex);
+    runtimeCall("cudaFuncGetAttributes", "cuLibraryLoadData", [] { usleep(1000); });
 }
 
 void standInStep() {
