@@ -28,9 +28,9 @@ using PFN_vkCmdBindShadersEXT = void (*)(VkCommandBuffer, uint32_t, const VkShad
     X(CreateShaderModule) X(DestroyBuffer) X(DestroyCommandPool) X(DestroyDevice) X(DestroyPipeline) \
     X(DestroyQueryPool) X(DestroyShaderModule) X(DeviceWaitIdle) X(EndCommandBuffer) X(FreeCommandBuffers) \
     X(FreeMemory) X(GetBufferMemoryRequirements) X(GetDeviceProcAddr) X(GetDeviceQueue) X(GetDeviceQueue2) \
-    X(GetFenceStatus) X(MapMemory) X(QueueBeginDebugUtilsLabelEXT) X(QueueBindSparse) X(QueuePresentKHR) \
-    X(QueueSubmit) X(QueueSubmit2) X(QueueSubmit2KHR) X(QueueWaitIdle) X(SetDebugUtilsObjectNameEXT) X(WaitForFences) \
-    X(WaitSemaphores) X(WaitSemaphoresKHR)
+    X(GetFenceStatus) X(GetQueryPoolResults) X(MapMemory) X(QueueBeginDebugUtilsLabelEXT) X(QueueBindSparse) \
+    X(QueuePresentKHR) X(QueueSubmit) X(QueueSubmit2) X(QueueSubmit2KHR) X(QueueWaitIdle) X(ResetQueryPool) \
+    X(SetDebugUtilsObjectNameEXT) X(WaitForFences) X(WaitSemaphores) X(WaitSemaphoresKHR)
 // clang-format on
 
 namespace reckon::vulkan {

@@ -7,11 +7,11 @@
 
 namespace reckon::vulkan {
 
-void CommandBuffer::open(Device& device, VkCommandBuffer handle, bool secondary, bool canTime) {
+void CommandBuffer::open(Device& device, VkCommandBuffer handle, bool secondary, QueryAccess access) {
     m_device = &device;
     m_handle = handle;
     m_secondary = secondary;
-    m_canTime = canTime;
+    m_access = access;
 }
 
 void CommandBuffer::forget() {
@@ -34,7 +34,7 @@ void CommandBuffer::begin(VkCommandBufferUsageFlags usage) {
     m_problem = Problem::None;
     if (m_secondary && (usage & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT) != 0)
         return;
-    if (!m_canTime) {
+    if (m_access == QueryAccess::None) {
         m_problem = Problem::NoTimestamps;
     } else if (reckon_session() == 0) {
         m_problem = Problem::RecordedEarlier;
@@ -42,7 +42,8 @@ void CommandBuffer::begin(VkCommandBufferUsageFlags usage) {
         m_problem = Problem::SimultaneousUse;
         m_state = m_secondary ? State::Listing : State::Ignoring;
     } else {
-        m_state = State::Timing;
+        // A submit names only the primary buffers whose queries the host must reset.
+        m_state = m_secondary && m_access == QueryAccess::FromHost ? State::Listing : State::Timing;
     }
 }
 
@@ -52,7 +53,7 @@ void CommandBuffer::end() {
         giveUp(Problem::SplitPass);
     }
     endGroup();
-    if (isTimed() && !m_secondary && !m_groups.empty())
+    if (isTimed() && !m_secondary && !m_groups.empty() && m_access == QueryAccess::OnDevice)
         copyResults();
 }
 
@@ -90,7 +91,10 @@ bool CommandBuffer::openGroup() {
         if (!block.pool)
             return false;
         m_blocks.push(block);
-        m_device->next.call<Call::CmdResetQueryPool>(m_handle, block.pool, block.first, QueryBlock::size);
+        if (m_access == QueryAccess::OnDevice)
+            m_device->next.call<Call::CmdResetQueryPool>(m_handle, block.pool, block.first, QueryBlock::size);
+        else
+            m_device->hasHostQueries = true;
     }
     Timestamp* stamps = isTimed() ? m_blocks.back().results + m_blocks.back().used - (sharesStart ? 1 : 0) : nullptr;
     if (!m_groups.push({stamps, static_cast<std::uint32_t>(m_members.size())}))
@@ -236,6 +240,28 @@ void CommandBuffer::copyResults() {
                                  .dstAccessMask = VK_ACCESS_HOST_READ_BIT};
     m_device->next.call<Call::CmdPipelineBarrier>(m_handle, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT,
                                                   0U, 1U, &toHost, 0U, nullptr, 0U, nullptr);
+}
+
+void CommandBuffer::resetFromHost() {
+    if (m_access != QueryAccess::FromHost || m_blocks.empty())
+        return;
+    const device::Lock lock(m_device->mutex);
+    m_device->timeline.settle(*this);
+    for (const QueryBlock& block : m_blocks)
+        m_device->next.call<Call::ResetQueryPool>(m_device->handle, block.pool, block.first, block.used);
+}
+
+void CommandBuffer::readFromHost() const {
+    if (m_access != QueryAccess::FromHost)
+        return;
+    constexpr VkQueryResultFlags flags = VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT;
+    for (const QueryBlock& block : m_blocks) {
+        if (m_device->next.call<Call::GetQueryPoolResults>(m_device->handle, block.pool, block.first, block.used,
+                                                           block.used * sizeof(Timestamp), block.results,
+                                                           sizeof(Timestamp), flags)
+            != VK_SUCCESS)
+            return;
+    }
 }
 
 bool CommandBuffer::recordBracket(VkCommandBuffer closing) {

@@ -21,7 +21,7 @@ public:
         reckon_launch launch{};
     };
 
-    void open(Device& device, VkCommandBuffer handle, bool secondary, bool canTime);
+    void open(Device& device, VkCommandBuffer handle, bool secondary, QueryAccess access);
     // Reports what it last ran and gives its queries back. The device must be done with it.
     void forget();
 
@@ -39,6 +39,10 @@ public:
     // Around vkCmdExecuteCommands of one buffer, which is null if the layer does not know it.
     void beforeSecondary(const CommandBuffer* secondary);
     void afterSecondary(const CommandBuffer* secondary);
+
+    // These do nothing unless the host keeps its queries. The first is due before every submit, recorded or not.
+    void resetFromHost();
+    void readFromHost() const;
 
     // Makes this a pair of the layer's own buffers that time whatever is submitted between them.
     bool recordBracket(VkCommandBuffer closing);
@@ -79,7 +83,7 @@ private:
     VkCommandBuffer m_handle = VK_NULL_HANDLE;
     VkCommandBuffer m_closing = VK_NULL_HANDLE;
     bool m_secondary = false;
-    bool m_canTime = false;
+    QueryAccess m_access = QueryAccess::None;
 
     State m_state = State::Ignoring;
     Problem m_problem = Problem::None;

@@ -12,7 +12,7 @@ VkResult createCommandPool(VkDevice handle, const VkCommandPoolCreateInfo* info,
         const bool isProtected = (info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT) != 0;
         const device::Lock lock(device.objectMutex);
         device.pools.insert(device::handleOf(*pool),
-                            {.canTime = !isProtected && device.canTime(info->queueFamilyIndex)});
+                            {.access = isProtected ? QueryAccess::None : device.accessOf(info->queueFamilyIndex)});
     }
     return result;
 }

@@ -99,7 +99,7 @@ void Device::addBuffer(VkCommandPool pool, VkCommandBuffer buffer, bool secondar
     CommandPool* owner = pools.find(handleOf(pool));
     CommandBuffer* added = owner ? create<CommandBuffer>() : nullptr;
     if (added && owner->buffers.insert(handleOf(buffer), added)) {
-        added->open(*this, buffer, secondary, owner->canTime);
+        added->open(*this, buffer, secondary, owner->access);
         buffers.insert(handleOf(buffer), added);
     } else {
         destroy(added);

@@ -12,7 +12,7 @@
 namespace reckon::vulkan {
 
 struct CommandPool {
-    bool canTime = false;
+    QueryAccess access = QueryAccess::None;
     device::HandleMap<CommandBuffer*> buffers;
 };
 
@@ -32,8 +32,9 @@ struct Device {
     NextLayer next;
     PFN_vkSetDeviceLoaderData setLoaderData = nullptr;
     bool isolates = false;
-    // A bit for each queue family that can write, reset and copy timestamps.
-    std::uint64_t timedFamilies = 0;
+    std::array<QueryAccess, 64> familyAccess{};
+    // Set once a command buffer has queries that the host must reset.
+    std::atomic<bool> hasHostQueries = false;
 
     device::Mutex mutex;
     QueryStore queries;
@@ -46,7 +47,9 @@ struct Device {
     device::HandleMap<Shader> modules;
     device::HandleMap<Shader> pipelines;
 
-    bool canTime(std::uint32_t family) const { return family < 64 && (timedFamilies >> family & 1) != 0; }
+    QueryAccess accessOf(std::uint32_t family) const {
+        return family < familyAccess.size() ? familyAccess[family] : QueryAccess::None;
+    }
 
     // Null if there was no memory for it.
     CommandBuffer* findBuffer(VkCommandBuffer buffer);

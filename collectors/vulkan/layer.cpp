@@ -133,6 +133,30 @@ const Calibration* findCalibration(const Instance& instance, VkPhysicalDevice ph
     return nullptr;
 }
 
+bool usesFamily(const VkDeviceCreateInfo& info, std::size_t family) {
+    return std::ranges::any_of(std::span(info.pQueueCreateInfos, info.queueCreateInfoCount),
+                               [family](const auto& queues) { return queues.queueFamilyIndex == family; });
+}
+
+bool canResetFromHost(const Device& device, const VkDeviceCreateInfo& info) {
+    const auto* core = findInChain<VkPhysicalDeviceVulkan12Features>(
+        info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    const auto* alone = findInChain<VkPhysicalDeviceHostQueryResetFeatures>(
+        info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES);
+    return ((core && core->hostQueryReset != VK_FALSE) || (alone && alone->hostQueryReset != VK_FALSE))
+        && device.next.functions[static_cast<std::size_t>(Call::ResetQueryPool)];
+}
+
+QueryAccess accessTo(const VkQueueFamilyProperties& family, bool resetsFromHost) {
+    constexpr VkQueueFlags copiesQueries = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
+    if (family.timestampValidBits == 0 || (family.queueFlags & (copiesQueries | VK_QUEUE_TRANSFER_BIT)) == 0)
+        return QueryAccess::None;
+    // The variable is for tests, since lavapipe has no transfer-only queue.
+    if ((family.queueFlags & copiesQueries) != 0 && !std::getenv("RECKON_TEST_TRANSFER_QUEUES"))
+        return QueryAccess::OnDevice;
+    return resetsFromHost ? QueryAccess::FromHost : QueryAccess::None;
+}
+
 // Returns the narrowest counter's width: the others agree with it in those bits.
 unsigned findTimedFamilies(Device& device, const Instance& instance, VkPhysicalDevice physical,
                            const VkDeviceCreateInfo& info) {
@@ -142,14 +166,12 @@ unsigned findTimedFamilies(Device& device, const Instance& instance, VkPhysicalD
     if (!group || group->physicalDeviceCount <= 1)
         enumerate(families, instance.listFamilies, physical);
     unsigned bits = 64;
-    device.timedFamilies = 0;
-    for (std::size_t index = 0; index < std::min<std::size_t>(families.size(), 64); ++index) {
-        const VkQueueFamilyProperties& family = families[index];
-        if (family.timestampValidBits > 0
-            && (family.queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)) != 0) {
-            device.timedFamilies |= std::uint64_t{1} << index;
-            bits = std::min(bits, family.timestampValidBits);
-        }
+    device.familyAccess = {};
+    device.hasHostQueries = false;
+    for (std::size_t index = 0; index < std::min(families.size(), device.familyAccess.size()); ++index) {
+        device.familyAccess[index] = accessTo(families[index], canResetFromHost(device, info));
+        if (device.familyAccess[index] != QueryAccess::None && usesFamily(info, index))
+            bits = std::min(bits, families[index].timestampValidBits);
     }
     return bits;
 }

@@ -23,8 +23,9 @@ constexpr std::array<Wording, 7> wordings{{
                            "those buffers are timed as a whole."},
     {"coarse-submissions", "The Vulkan layer ran out of timestamp queries or memory, so some command buffers are timed "
                            "as a whole."},
-    {"untimed-commands", "Some Vulkan work ran where the layer cannot take timestamps: on a queue without graphics or "
-                         "compute, in protected memory or on a device group. Only its calls are shown."},
+    {"untimed-commands",
+     "Some Vulkan work ran where the layer cannot take timestamps: on a transfer-only queue of a "
+     "device made without hostQueryReset, in protected memory or on a device group. Only its calls are shown."},
     {"untimed-commands", "Some Vulkan command buffers could not even be timed as a whole, so only their calls are "
                          "shown."},
     {"untimed-commands", "Some Vulkan work had not finished when the program ended or reused its command buffer, so "

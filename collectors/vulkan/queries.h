@@ -1,7 +1,7 @@
 // One device's timestamp queries, and the mapped memory into which the device copies them.
 //
-// The layer reads that memory and never calls vkGetQueryPoolResults, which waits for the device on some drivers
-// whatever its flags say. Nor does it need a fence of its own.
+// Where it can, the layer reads that memory and does not call vkGetQueryPoolResults, which waits for the device on
+// lavapipe whatever its flags say. It needs no fence of its own.
 #pragma once
 
 #include "collectors/vulkan/calls.h"
@@ -10,6 +10,9 @@
 #include <cstdint>
 
 namespace reckon::vulkan {
+
+// Who resets and reads the queries of a queue family. A transfer-only queue can write timestamps but do neither.
+enum class QueryAccess : std::uint8_t { None, OnDevice, FromHost };
 
 // As vkCmdCopyQueryPoolResults writes it. Drivers differ in which half they write first, so both are checked.
 struct Timestamp {

@@ -68,7 +68,7 @@ CommandBuffer* makeBracket(Device& device, Queue& queue) {
         return nullptr;
     for (const VkCommandBuffer buffer : pair)
         device.setLoaderData(device.handle, buffer);
-    bracket->open(device, pair[0], false, true);
+    bracket->open(device, pair[0], false, QueryAccess::OnDevice);
     return bracket->recordBracket(pair[1]) ? bracket : nullptr;
 }
 
@@ -140,7 +140,8 @@ private:
     // Whether the batch needs brackets and can take them.
     bool takesBrackets(const Batch& batch) {
         bool needed = false;
-        bool possible = !findInChain(batch.pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO);
+        bool possible = m_device.accessOf(m_execution.queue->family) == QueryAccess::OnDevice
+                     && !findInChain(batch.pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO);
         for (const Entry& entry : entriesOf(batch)) {
             const CommandBuffer* buffer = m_device.findBuffer(bufferOf(entry));
             const Problem problem = buffer ? buffer->problem() : Problem::OutOfRoom;
@@ -185,10 +186,22 @@ private:
     CommandBuffer* m_bracket = nullptr;
 };
 
+template <typename Batch>
+void resetHostQueries(Device& device, std::span<const Batch> batches) {
+    for (const Batch& batch : batches) {
+        for (const auto& entry : entriesOf(batch)) {
+            if (CommandBuffer* buffer = device.findBuffer(bufferOf(entry)))
+                buffer->resetFromHost();
+        }
+    }
+}
+
 template <Call call, typename Batch>
 VkResult submit(VkQueue handle, std::uint32_t count, const Batch* batches, VkFence fence) {
     Device& device = deviceOf(handle);
     const HostSpan span(wire::Collector::Vulkan, nameOf(call), RECKON_KIND_RUNTIME_CALL);
+    if (device.hasHostQueries)
+        resetHostQueries<Batch>(device, {batches, count});
     if (span.session() == 0)
         return device.next.call<call>(handle, count, batches, fence);
 
@@ -198,7 +211,7 @@ VkResult submit(VkQueue handle, std::uint32_t count, const Batch* batches, VkFen
         device.timeline.collect();
         queue = device.timeline.findQueue(handle);
     }
-    if (!queue || !device.canTime(queue->family)) {
+    if (!queue || device.accessOf(queue->family) == QueryAccess::None) {
         warn(queue ? Problem::NoTimestamps : Problem::NotWrapped);
         return device.next.call<call>(handle, count, batches, fence);
     }

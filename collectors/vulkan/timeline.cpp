@@ -11,6 +11,7 @@ namespace reckon::vulkan {
 namespace {
 
 bool hasFinished(const CommandBuffer& buffer) {
+    buffer.readFromHost();
     const auto hasArrived = [](const Group& group) {
         return group.stamps[1].hasArrived() && group.stamps[0].hasArrived();
     };

@@ -46,7 +46,7 @@ void measureIfItRuns(Bench& bench, const std::string& name, const std::string& w
     if (QFile::exists(QString::fromStdString(program)) && test::Child({program}).finish().status == 0)
         measure(bench, name, program, false);
     else
-        bench.note(name + " skipped: no device; ./dev test installs one for the CPU", 0);
+        bench.note(name + " skipped: no device or no workload; see docs/testing.md", 0);
 }
 
 void openCl(Bench& bench) {
@@ -55,6 +55,10 @@ void openCl(Bench& bench) {
 
 void vulkan(Bench& bench) {
     measureIfItRuns(bench, "Vulkan", "vulkan_steps");
+}
+
+void cuda(Bench& bench) {
+    measureIfItRuns(bench, "CUDA", "cuda_gpu_steps");
 }
 
 void sycl(Bench& bench) {
@@ -66,6 +70,7 @@ void sycl(Bench& bench) {
 
 } // namespace
 
+RECKON_BENCH("cuda", cuda)
 RECKON_BENCH("opencl", openCl)
 RECKON_BENCH("sycl", sycl)
 RECKON_BENCH("vulkan", vulkan)

@@ -1,4 +1,4 @@
-// The Vulkan layer, on lavapipe.
+// The Vulkan layer, on lavapipe or, under `./dev test --gpu`, on a GPU.
 #include "tests/collectors/recorded.h"
 
 #include <QFile>
@@ -101,7 +101,9 @@ private slots:
         add("second-variants", "scramble: group_counts=5x1x1\nvkCmdCopyBuffer2: bytes=20\n");
         add("passes", one + "render pass: \nrender pass: \n");
         add("split-pass", submission, "coarse-submissions");
-        add("replay stuck", one.repeated(3), "untimed-commands");
+        // NVIDIA's driver waits for the device at exit.
+        if (!onGpu())
+            add("replay stuck", one.repeated(3), "untimed-commands");
     }
 
     void timesEveryCommandOnce() {
@@ -143,6 +145,32 @@ private slots:
         QVERIFY(!waits.empty() && waits.size() <= 40);
         QVERIFY(profile->tracks[waits[0].track].spans.kind[waits[0].index] == SpanKind::Wait);
         QCOMPARE(parentOf(*profile, waits[0]), "");
+    }
+
+    // The host must go on resetting the buffer's queries after the detach, or validation prints an error.
+    void timesATransferOnlyQueue() {
+        const Sandbox box;
+        Words settings{"VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation"};
+        if (!onGpu())
+            settings.emplace_back("RECKON_TEST_TRANSFER_QUEUES=1");
+        Child program(with(settings, {programPath("reckon"), "run", "--", steps().front()}));
+        program.ask("groups");
+        std::string result;
+        for (int cycle = 0; cycle < 2; ++cycle) {
+            const SharedProfile profile = whileAttached(box, program, [&] {
+                result = program.ask("transfer");
+                program.ask("transfer");
+            });
+            QCOMPARE(listing(*profile), QString("vkCmdFillBuffer: bytes=128\nvkCmdCopyBuffer: bytes=64\n").repeated(2));
+            QCOMPARE(codes(*profile), "");
+            const Nanos error = profile->calibrations.back().mapping.value().errorBound;
+            const TimeRange last = rangeOf(*profile, deviceSpans(*profile).back());
+            QVERIFY(last.start + error >= rangeOf(*profile, spansNamed(*profile, "vkQueueSubmit").back()).start);
+            QVERIFY(last.end - error <= rangeOf(*profile, spansNamed(*profile, "vkWaitForFences").back()).end);
+            QCOMPARE(program.ask("transfer"), result);
+            QCOMPARE(program.ask("transfer"), result);
+        }
+        QCOMPARE(program.finish().out, "");
     }
 
     void keepsDevicesApart() {

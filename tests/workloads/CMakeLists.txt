@@ -51,6 +51,16 @@ if(TARGET reckon-cuda)
     reckon_workload(cuda_steps.cpp cupti_stand_in Reckon::client)
 endif()
 
+# Only `./dev test --gpu` asks for it, since nvcc refuses host compilers that it does not know.
+find_program(NVCC nvcc HINTS "${CUDA_INCLUDE_DIR}/../bin")
+add_custom_target(gpu_workloads)
+if(TARGET reckon-cuda AND NVCC)
+    add_custom_command(OUTPUT cuda_gpu_steps DEPENDS cuda_gpu_steps.cu steps.h VERBATIM
+        COMMAND "${NVCC}" -O2 -std=c++17 -arch=sm_75 "${CMAKE_CURRENT_SOURCE_DIR}/cuda_gpu_steps.cu" -o cuda_gpu_steps)
+    add_custom_target(cuda_workload DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/cuda_gpu_steps")
+    add_dependencies(gpu_workloads cuda_workload)
+endif()
+
 reckon_workload(synthetic_clocks.cpp reckon_device)
 
 # The runtime tests build this with DPC++. It is listed for the linter, which skips what needs that compiler.

@@ -1,4 +1,4 @@
-// An ordinary OpenCL program that knows nothing of Reckon. It runs on the first CPU device.
+// An ordinary OpenCL program that knows nothing of Reckon.
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 
@@ -44,7 +44,7 @@ void setUp() {
     check(clGetPlatformIDs(platforms.size(), platforms.data(), nullptr));
     for (cl_platform_id platform : platforms) {
         if (platform && !device)
-            clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, nullptr);
+            clGetDeviceIDs(platform, steps::wantsGpu() ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU, 1, &device, nullptr);
     }
     context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
     const char* text = source;

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <cstdlib>
 #include <ctime>
 #include <functional>
 #include <map>
@@ -13,6 +14,11 @@
 namespace steps {
 
 using Steps = std::map<std::string, std::function<std::string()>>;
+
+// Otherwise they run on a driver in software, which is the same everywhere.
+inline bool wantsGpu() {
+    return std::getenv("RECKON_TEST_GPU") != nullptr;
+}
 
 inline int run(const Steps& steps, int argc, char** argv) {
     const auto take = [&](const std::string& name) {

@@ -51,19 +51,41 @@ VkInstance makeInstance() {
     return instance;
 }
 
-// The one in software, which is the same everywhere.
-VkPhysicalDevice findLavapipe(VkInstance instance) {
+VkPhysicalDevice findDevice(VkInstance instance) {
     std::array<VkPhysicalDevice, 16> all{};
     std::uint32_t count = all.size();
     vkEnumeratePhysicalDevices(instance, &count, all.data());
     for (std::uint32_t index = 0; index < count; ++index) {
         VkPhysicalDeviceProperties properties{};
         vkGetPhysicalDeviceProperties(all[index], &properties);
-        if (properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+        if ((properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU) == steps::wantsGpu())
             return all[index];
     }
-    std::fputs("lavapipe is not installed\n", stderr);
+    std::fputs(steps::wantsGpu() ? "Vulkan has no GPU\n" : "lavapipe is not installed\n", stderr);
     std::exit(1);
+}
+
+std::uint32_t findHostMemory(VkPhysicalDevice device, std::uint32_t allowedTypes) {
+    constexpr VkMemoryPropertyFlags wanted = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    VkPhysicalDeviceMemoryProperties memory{};
+    vkGetPhysicalDeviceMemoryProperties(device, &memory);
+    std::uint32_t type = 0;
+    while ((allowedTypes >> type & 1) == 0 || (memory.memoryTypes[type].propertyFlags & wanted) != wanted)
+        ++type;
+    return type;
+}
+
+// A transfer-only one, or else the first.
+std::uint32_t findTransferFamily(VkPhysicalDevice device) {
+    std::array<VkQueueFamilyProperties, 16> families{};
+    std::uint32_t count = families.size();
+    vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families.data());
+    constexpr VkQueueFlags kinds = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT;
+    for (std::uint32_t family = 0; family < count; ++family) {
+        if ((families[family].queueFlags & kinds) == VK_QUEUE_TRANSFER_BIT)
+            return family;
+    }
+    return 0;
 }
 
 void barrier(VkCommandBuffer commands) {
@@ -79,6 +101,7 @@ void pass(VkCommandBuffer commands, VkRenderingFlags flags) {
 
 struct Gpu {
     VkDevice device{};
+    std::uint32_t family = 0;
     VkQueue queue{};
     VkBuffer buffer{};
     VkDeviceMemory memory{};
@@ -92,31 +115,35 @@ struct Gpu {
     VkCommandPool pool{};
     VkFence fence{};
 
-    explicit Gpu(VkInstance instance) {
-        makeDevice(instance);
-        makeBuffer();
+    explicit Gpu(VkInstance instance, bool forTransfers = false) {
+        const VkPhysicalDevice physical = findDevice(instance);
+        family = forTransfers ? findTransferFamily(physical) : 0;
+        makeDevice(physical);
+        makeBuffer(physical);
         makePipelines(instance);
-        pool = make(
-            vkCreateCommandPool, device,
-            {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT});
+        pool = make(vkCreateCommandPool, device,
+                    {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
+                     VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT, family});
         fence = make(vkCreateFence, device, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO});
     }
 
-    void makeDevice(VkInstance instance) {
+    void makeDevice(VkPhysicalDevice physical) {
         const float priority = 1;
-        const VkDeviceQueueCreateInfo queues{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
+        const VkDeviceQueueCreateInfo queues{
+            VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, family, 1, &priority};
         VkPhysicalDeviceVulkan12Features older{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                                               .hostQueryReset = VK_TRUE,
                                                .timelineSemaphore = VK_TRUE};
         const VkPhysicalDeviceVulkan13Features features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
                                                         .pNext = &older,
                                                         .synchronization2 = VK_TRUE,
                                                         .dynamicRendering = VK_TRUE};
         const VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, isOld ? nullptr : &features, 0, 1, &queues};
-        check(vkCreateDevice(findLavapipe(instance), &info, nullptr, &device));
-        vkGetDeviceQueue(device, 0, 0, &queue);
+        check(vkCreateDevice(physical, &info, nullptr, &device));
+        vkGetDeviceQueue(device, family, 0, &queue);
     }
 
-    void makeBuffer() {
+    void makeBuffer(VkPhysicalDevice physical) {
         buffer = make(vkCreateBuffer, device,
                       {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                        .size = valueCount * sizeof *values,
@@ -124,7 +151,9 @@ struct Gpu {
                               | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT});
         VkMemoryRequirements needs{};
         vkGetBufferMemoryRequirements(device, buffer, &needs);
-        memory = make(vkAllocateMemory, device, {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size, 0});
+        memory = make(vkAllocateMemory, device,
+                      {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size,
+                       findHostMemory(physical, needs.memoryTypeBits)});
         check(vkBindBufferMemory(device, buffer, memory, 0));
         check(vkMapMemory(device, memory, 0, VK_WHOLE_SIZE, 0, reinterpret_cast<void**>(&values)));
         std::fill_n(values, valueCount, 1);
@@ -375,6 +404,16 @@ int main(int argc, char** argv) {
         result += other.result();
         other.destroy();
         return result;
+    };
+    all["transfer"] = [&] {
+        static const Gpu copier(instance, true);
+        static const VkCommandBuffer copies = copier.record([](VkCommandBuffer commands) {
+            vkCmdFillBuffer(commands, copier.buffer, 0, 128, 7);
+            barrier(commands);
+            const VkBufferCopy region{0, 512, 64};
+            vkCmdCopyBuffer(commands, copier.buffer, copier.buffer, 1, &region);
+        });
+        return copier.run({copies});
     };
     all["poll"] = [&] {
         gpu.submit({gpu.record([&](VkCommandBuffer commands) {
