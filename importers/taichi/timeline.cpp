@@ -10,6 +10,7 @@
 #include "core/model/units.h"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <map>
@@ -102,6 +103,14 @@ bool recognizes(std::string_view head) {
         && (event.ph == "B" || event.ph == "E");
 }
 
+// Taichi escapes nothing, but a script that saves the file again does so to the letters beyond ASCII.
+std::optional<std::string> unescaped(std::string_view name) {
+    if (name.find("\\u") == std::string_view::npos)
+        return std::nullopt;
+    const auto text = nlohmann::json::parse(fmt::format("\"{}\"", name), nullptr, false);
+    return text.is_string() ? std::optional(text.get<std::string>()) : std::nullopt;
+}
+
 struct Span {
     Nanos start = 0;
     Nanos end = 0;
@@ -179,8 +188,9 @@ private:
         if (entry == m_lanes.end())
             entry = m_lanes.emplace(event.tid, Lane{}).first;
         Lane& lane = entry->second;
-        const NameId name =
-            isDevice(event.tid) ? taskName(m_context.sink(), event.name) : m_context.sink().name(event.name);
+        const std::optional<std::string> restored = unescaped(event.name);
+        const std::string_view text = restored ? *restored : event.name;
+        const NameId name = isDevice(event.tid) ? taskName(m_context.sink(), text) : m_context.sink().name(text);
         if (event.ph == "B") {
             lane.tooDeep = lane.tooDeep || lane.open.size() > deepestLevel;
             lane.open.push_back(

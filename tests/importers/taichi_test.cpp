@@ -221,6 +221,12 @@ private slots:
                                  "  say \"{hi}\", \\x 62000/62000\n"));
     }
 
+    void timelineSavedAgainByAScriptKeepsItsNames() {
+        const std::string json = sample("timeline_async_0_8.json");
+        QCOMPARE(tableText(loadText(replaced(json, "enqueue", R"(gr\u00f6\u00dfe)"))),
+                 tableText(loadText(replaced(json, "enqueue", "größe"))));
+    }
+
     void cutTimelineOpensAsFarAsItGoes() {
         const std::string json = sample("timeline_async_0_8.json");
         const SharedProfile profile = loadText(json.substr(0, json.size() - 20));
