@@ -9,6 +9,7 @@ namespace reckon::client {
 class SpanStack {
 public:
     bool canWrite() const { return m_written < wire::maxDepth && (m_dropped == 0 || m_gapCount < m_gaps.size()); }
+    bool canWriteWithoutGap() const { return m_written < wire::maxDepth && m_dropped == 0; }
     bool innermostIsWritten() const { return m_dropped == 0 && m_written > 0; }
 
     void pushWritten() {
@@ -30,6 +31,13 @@ public:
         --m_written;
         if (m_gapCount > 0 && m_gaps[m_gapCount - 1].above == m_written) [[unlikely]]
             m_dropped = m_gaps[--m_gapCount].dropped;
+        return true;
+    }
+
+    bool tryPopWithoutGap() {
+        if ((m_dropped | m_gapCount) != 0 || m_written == 0) [[unlikely]]
+            return false;
+        --m_written;
         return true;
     }
 

@@ -34,6 +34,21 @@ void writeCounter(ThreadWriter& writer, std::uint16_t cell, const char* name, do
                  cell != 0 ? std::string_view() : writer.text().field(name).view());
 }
 
+// Not inlined, so that the quick paths need no stack frame.
+[[gnu::noinline]] void beginSlowly(reckon_site& site, const char* name) {
+    ThreadWriter* writer = ThreadWriter::active();
+    if (!writer)
+        return;
+    if (const std::uint16_t cell = writer->cellOf(site, name))
+        writer->beginAtSite(cell);
+    else
+        reckon_begin(name);
+}
+
+[[gnu::noinline]] void endSlowly(ThreadWriter& writer) {
+    writer.end();
+}
+
 } // namespace
 
 void beginSpan(const Event& event, std::uint8_t lane) {
@@ -89,13 +104,8 @@ void nameThread(int tid, const char* name) {
 } // namespace reckon::client
 
 void reckon_site_begin(reckon_site* site, const char* name) {
-    ThreadWriter* writer = ThreadWriter::active();
-    if (!writer)
-        return;
-    if (const std::uint16_t cell = writer->cellOf(*site, name)) [[likely]]
-        writer->beginAtSite(cell);
-    else
-        reckon_begin(name);
+    if (ThreadWriter* writer = ThreadWriter::existing(); !writer || !writer->tryQuickBegin(*site)) [[unlikely]]
+        reckon::client::beginSlowly(*site, name);
 }
 
 void reckon_begin(const char* name) {
@@ -108,8 +118,8 @@ void reckon_begin_kind(const char* name, reckon_kind kind) {
 
 // If the session has changed since the begin, this goes into the old ring, where it does no harm.
 void reckon_end() {
-    if (ThreadWriter* writer = ThreadWriter::existing())
-        writer->end();
+    if (ThreadWriter* writer = ThreadWriter::existing(); writer && !writer->tryQuickEnd()) [[unlikely]]
+        reckon::client::endSlowly(*writer);
 }
 
 void reckon_arg_int(const char* key, int64_t value) {

@@ -43,19 +43,36 @@ public:
         return addSite(site, name);
     }
 
-    [[gnu::always_inline]] void beginAtSite(std::uint16_t cell) {
-        constexpr std::size_t beginWords = 2;
+    // The usual span, in straight code that calls nothing. False means that it takes beginAtSite() or end().
+    [[gnu::always_inline]] bool tryQuickBegin(const reckon_site& site) {
+        const std::uint64_t cache = __atomic_load_n(&site.cache, __ATOMIC_ACQUIRE);
+        const auto cell = static_cast<std::uint16_t>(cache);
+        if (m_ticket.bits != readGate() || !m_link.usesCycleCounter || cache >> 32 != sessionTag() || cell == 0
+            || !m_link.lanes[0].canWriteWithoutGap()
+            || !m_link.ring.hasKnownRoom(beginWords + endWords(0) + m_link.structureWords)) [[unlikely]]
+            return false;
+        m_link.lanes[0].pushWritten();
+        m_link.ring.promise(endWords(0));
+        publishBegin(cell, wire::readTicks(true));
+        return true;
+    }
+
+    [[gnu::always_inline]] bool tryQuickEnd() {
+        if (!m_link.usesCycleCounter || !m_link.lanes[0].tryPopWithoutGap()) [[unlikely]]
+            return false;
+        publishEnd(wire::readTicks(true));
+        return true;
+    }
+
+    void beginAtSite(std::uint16_t cell) {
         const std::uint64_t ticks = now();
-        if (admitSpan(0, beginWords)) [[likely]]
-            m_link.ring.publish(wire::stamp(wire::RecordType::Begin, ticks),
-                                __builtin_bit_cast(wire::Word, wire::Details{.site = cell}));
+        if (admitSpan(0, beginWords))
+            publishBegin(cell, ticks);
     }
 
     void end() {
-        if (!m_link.lanes[0].pop()) [[unlikely]]
-            return;
-        m_link.ring.redeem(endWords(0));
-        m_link.ring.publish(wire::stamp(wire::RecordType::End, now()));
+        if (m_link.lanes[0].pop())
+            publishEnd(now());
     }
 
     void begin(wire::Details details, std::string_view text, std::uint64_t ticks);
@@ -99,7 +116,18 @@ private:
         std::array<std::uint64_t, 64> described{};
     };
 
+    static constexpr std::size_t beginWords = 2;
     static constexpr std::size_t endWords(std::uint8_t lane) { return lane == 0 ? 1 : 2; }
+
+    [[gnu::always_inline]] void publishBegin(std::uint16_t cell, std::uint64_t ticks) {
+        m_link.ring.publish(wire::stamp(wire::RecordType::Begin, ticks),
+                            __builtin_bit_cast(wire::Word, wire::Details{.site = cell}));
+    }
+
+    [[gnu::always_inline]] void publishEnd(std::uint64_t ticks) {
+        m_link.ring.redeem(endWords(0));
+        m_link.ring.publish(wire::stamp(wire::RecordType::End, ticks));
+    }
 
     // Enters a span on its lane, as written or as dropped. A begin is written only if its end will fit too.
     bool admitSpan(std::uint8_t lane, std::size_t words) {

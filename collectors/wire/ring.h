@@ -33,14 +33,15 @@ public:
         , m_mask(words.size() - 1)
         , m_limit(words.size()) {}
 
+    bool hasKnownRoom(std::size_t count) const { return m_position + m_promised + count <= m_limit; }
     // Whether `count` words fit besides those promised. The reader's cache line is touched only when they seem not to.
     bool hasRoom(std::size_t count) {
-        if (m_position + m_promised + count <= m_limit) [[likely]]
+        if (hasKnownRoom(count)) [[likely]]
             return true;
         if (!m_cursors)
             return false;
         m_limit = m_cursors->read.load(std::memory_order_acquire) + m_mask + 1;
-        return m_position + m_promised + count <= m_limit;
+        return hasKnownRoom(count);
     }
 
     // Keeps room for a record to come, which is then written after redeem() without asking again.
