@@ -1,6 +1,7 @@
 #include "core/capture/record_player.h"
 
 #include "core/capture/span_columns.h"
+#include "core/model/run_bounds.h"
 
 #include <functional>
 #include <utility>
@@ -11,16 +12,9 @@ namespace {
 template <typename T>
 void validate(const T&) {}
 
-// The builder checks the times of records, but trusts definitions.
-void validate(const Run& run) {
-    const auto within = [](std::optional<Nanos> value, Nanos least) {
-        return !value || (*value >= least && *value <= 2 * maxTime);
-    };
-    bool valid = within(run.start, -maxTime) && within(run.end, -maxTime) && within(run.samples, 0)
-              && within(run.iterations, 0) && within(run.timedIterations, 0);
-    for (const AccountPlan& plan : run.accounts)
-        valid = valid && within(plan.baseline, 0) && within(plan.measured, 0);
-    if (!valid)
+// No writer stores such a run, so the rest of its chunk is not to be trusted either.
+void validate(Run& run) {
+    if (dropImpossibleValues(run))
         throw Malformed("a run has an impossible time or count");
 }
 

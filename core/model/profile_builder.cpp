@@ -6,6 +6,7 @@
 #include "core/model/error.h"
 #include "core/model/heap_growth.h"
 #include "core/model/parallel.h"
+#include "core/model/run_bounds.h"
 #include "core/model/units.h"
 
 #include <fmt/format.h>
@@ -439,6 +440,10 @@ Profile ProfileBuilder::finish() {
     for (TrackId track = 0; track < state.tracks.size(); ++track)
         state.finishTrack(track);
     state.finishLinks();
+    for (Run& run : profile.runs) {
+        if (dropImpossibleValues(run) && run.source != noId)
+            ++state.repairs[run.source].impossibleTimes;
+    }
     for (SourceId source = 0; source < profile.sources.size(); ++source)
         state.warnOfRepairs(source);
     if (!std::ranges::is_sorted(profile.snapshots, {}, slotOf))
