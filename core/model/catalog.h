@@ -56,6 +56,9 @@ struct TrackInfo {
     std::string placementNote;
 };
 
+// A scope apart, since a span around a profiler's whole session would lead every ranking of the program's own spans.
+inline constexpr std::string_view bookkeepingScope = "profiler bookkeeping";
+
 struct Scope {
     std::string name;
     // Pairs scopes in a comparison when names are unstable. Empty: the name.

@@ -9,8 +9,6 @@
 namespace reckon::chrome {
 
 inline constexpr std::string_view traceScope = "trace";
-// A span around the profiler's whole session would lead every ranking of the program's own spans.
-inline constexpr std::string_view bookkeepingScope = "profiler bookkeeping";
 
 struct TraceProcess {
     std::string pid;

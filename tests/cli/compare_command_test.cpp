@@ -53,6 +53,16 @@ class CompareCommandTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aTraceOfPyTorchPairsWithARecording() {
+        const QJsonValue result =
+            compareJson({dataPath("h100/kineto_pytorch.json.gz"), dataPath("h100/cuda_pytorch.rkn")});
+        QCOMPARE(result["scopes"].toArray().size(), 1);
+        const auto isPairedKernel = [](const QJsonValue& row) {
+            return row["domain"] == "device" && row["verdict"] == "unknown";
+        };
+        QCOMPARE(std::ranges::count_if(result["rows"].toArray(), isPairedKernel), 15);
+    }
+
     void halidesBlurGetsFasterAndThenSlower() {
         const QJsonValue better = compareJson({blur("before"), blur("after")});
         QCOMPARE(twoDecimals(better["overall"]["base_ns"], 1e6), "9.70");

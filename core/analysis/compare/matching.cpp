@@ -1,5 +1,7 @@
 #include "core/analysis/compare/matching.h"
 
+#include "core/analysis/labels.h"
+
 #include <algorithm>
 #include <deque>
 #include <numeric>
@@ -27,6 +29,7 @@ public:
         for (std::size_t level = 1; level < m_levels; ++level)
             pairOn(level);
         pairCutNames();
+        pairDemangled();
         for (const Side side : bothSides) {
             for (const std::size_t index : m_open[side])
                 m_matches.emplace_back().members[side] = {index};
@@ -64,6 +67,14 @@ private:
             const std::string_view key = keyOf(side, index, m_levels);
             const auto after = std::ranges::upper_bound(shortest, key);
             return after != shortest.begin() && key.starts_with(after[-1]) ? after[-1] : key;
+        });
+    }
+
+    // One tool demangles what another does not, and nvcc puts a hash of the file into anonymous namespaces.
+    void pairDemangled() {
+        std::deque<std::string> keys;
+        pairBy(false, [&](Side side, std::size_t index) -> std::string_view {
+            return keys.emplace_back(demangle(m_candidates[side][index].name));
         });
     }
 
@@ -146,7 +157,7 @@ SideScopes scopesOf(const ComparisonSide& side) {
         std::vector<ScopeId> ids;
         std::vector<Scope> keys;
         for (ScopeId id = 0; id < runs.size(); ++id) {
-            if (runs[id].empty())
+            if (runs[id].empty() || slice.profile().scopes[id].name == bookkeepingScope)
                 continue;
             ids.push_back(id);
             keys.push_back(slice.profile().scopes[id]);
