@@ -14,28 +14,36 @@ void measure(Bench& bench, const std::string& name, const std::string& program, 
     Subject alone({program});
     Subject control({program});
     Subject recorded({program}, box.path("recorded.rkn"), "RECKON_UR_METHOD=preload");
+    Subject selfTimed({"env", "RECKON_TEST_OWN_TIMING=1", program});
     std::optional<Subject> traced;
     if (withXpti)
         traced.emplace(test::Words{program}, box.path("traced.rkn"), "RECKON_UR_METHOD=xpti");
 
+    for (const Subject* subject : {&alone, &control, &recorded, &selfTimed, traced ? &*traced : &alone})
+        subject->keepThreadsApart(true);
     for (const auto& [step, pattern] : {std::pair{"time-batched", "100 to a wait"}, {"time-single", "each awaited"}}) {
         const std::string what = name + ", empty launches, " + pattern + ": µs on the submitting thread";
         const Difference cost = compareTurns(alone, recorded, step);
         bench.note(what + " unrecorded", cost.alone / 1000);
         bench.atMost(what + " added", cost.added / 1000, std::max(3.0, 0.3 * cost.alone / 1000));
         bench.note(what + " added in the control", compareTurns(alone, control, step).added / 1000);
+        bench.note(what + " added by its own timing", compareTurns(alone, selfTimed, step).added / 1000);
         if (traced)
             bench.note(what + " added through XPTI", compareTurns(alone, *traced, step).added / 1000);
     }
 
     const std::string rounds = "rounds " + std::to_string(static_cast<long>(alone.ask("calibrate")));
-    for (Subject* subject : {&alone, &control, &recorded})
+    for (Subject* subject : {&alone, &control, &recorded, &selfTimed}) {
+        subject->keepThreadsApart(false);
         subject->ask(rounds);
+    }
     const Difference wall = compareTurns(alone, recorded, "time-busy");
     bench.note(name + ", long kernels: ms each", wall.alone / 1e6);
     bench.atMost(name + ", long kernels: % more wall time", wall.percent, 3);
     bench.note(name + ", long kernels: % more wall time in the control",
                compareTurns(alone, control, "time-busy").percent);
+    bench.note(name + ", long kernels: % more wall time by its own timing",
+               compareTurns(alone, selfTimed, "time-busy").percent);
     recorded.finish("device spans");
     if (traced)
         traced->finish("device spans");

@@ -7,6 +7,8 @@
 #include <QFile>
 #include <QStandardPaths>
 
+#include <sched.h>
+
 #include <csignal>
 
 namespace reckon::bench {
@@ -39,6 +41,23 @@ double Subject::ask(const std::string& step) {
     const double answer = std::stod(m_program.ask(step));
     send(SIGSTOP);
     return answer;
+}
+
+void Subject::keepThreadsApart(bool apart) const {
+    cpu_set_t all{};
+    sched_getaffinity(0, sizeof all, &all);
+    cpu_set_t first{};
+    for (int core = 0; CPU_COUNT(&first) == 0; ++core) {
+        if (CPU_ISSET(core, &all))
+            CPU_SET(core, &first);
+    }
+    cpu_set_t rest{};
+    CPU_XOR(&rest, &all, &first);
+    const QDir threads(QString("/proc/%1/task").arg(m_program.pid()));
+    for (const QString& name : threads.entryList(QDir::Dirs | QDir::NoDotAndDotDot)) {
+        const cpu_set_t& own = name.toInt() == m_program.pid() ? first : rest;
+        sched_setaffinity(name.toInt(), sizeof all, apart ? &own : &all);
+    }
 }
 
 void Subject::finish(const std::string& evidence) {

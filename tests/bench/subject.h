@@ -16,6 +16,9 @@ public:
     explicit Subject(const test::Words& command, const std::string& capture = {}, const std::string& variable = {});
 
     double ask(const std::string& step);
+    // Gives the main thread a core of its own. Where the scheduler puts a CPU driver's threads otherwise differs from
+    // process to process, and changes the cost of a launch by more than a collector does.
+    void keepThreadsApart(bool apart) const;
     // Throws unless the recorder's summary has `evidence`, and says nothing of losses.
     void finish(const std::string& evidence);
 

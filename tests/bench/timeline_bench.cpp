@@ -80,7 +80,7 @@ void timeline(Bench& bench) {
             return costOf([&] { profile = load(path); });
         };
     };
-    const std::vector<Cost> opens = interleaved(3, {opening(json), opening(capture)});
+    const std::vector<Cost> opens = interleaved(7, {opening(json), opening(capture)});
     bench.note("opening the JSON, s", opens[0].cpuSeconds);
     bench.note("opening the capture, s", opens[1].cpuSeconds);
     bench.atLeast("opening JSON / opening the capture", opens[0].cpuSeconds / opens[1].cpuSeconds, 5);

@@ -120,7 +120,14 @@ int main(int argc, char** argv) {
         return std::string("launched");
     };
     all["reset"] = [] { return std::to_string(cudaDeviceReset()); };
-    steps::addTimings(
-        all, [](std::uint32_t rounds) { scramble<<<1, 1>>>(values, rounds); }, [] { check(cudaDeviceSynchronize()); });
+    cudaEvent_t stamp = nullptr;
+    if (steps::timesItself())
+        check(cudaEventCreate(&stamp));
+    const auto launch = [stamp](std::uint32_t rounds) {
+        scramble<<<1, 1>>>(values, rounds);
+        if (stamp)
+            check(cudaEventRecord(stamp));
+    };
+    steps::addTimings(all, launch, [] { check(cudaDeviceSynchronize()); });
     return steps::run(all, argc, argv);
 }

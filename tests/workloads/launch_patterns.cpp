@@ -101,7 +101,7 @@ void starved(bool mended) {
 void tiny(bool mended) {
     constexpr int launches = 200;
     constexpr cl_uint rounds = 20;
-    launch(millisecond / 2);
+    launch(millisecond / 4);
     for (int i = 0; i < (mended ? 1 : launches); ++i)
         launch(mended ? launches * rounds : rounds);
 }

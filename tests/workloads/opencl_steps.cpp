@@ -170,7 +170,9 @@ std::string stuck() {
 
 int main(int argc, char** argv) {
     setUp();
-    cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, nullptr, nullptr);
+    const bool timed = steps::timesItself();
+    cl_command_queue queue = timed ? clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, nullptr)
+                                   : clCreateCommandQueueWithProperties(context, device, nullptr, nullptr);
     steps::Steps all{{"ready", [] { return "ready"; }},
                      {"profiled", profiled},
                      {"variety", [=] { return variety(queue); }},
@@ -180,10 +182,14 @@ int main(int argc, char** argv) {
                      {"vanish", []() -> std::string { _exit(0); }}};
     steps::addTimings(
         all,
-        [queue, kernel = scramble(values, 0)](cl_uint rounds) {
+        [queue, timed, kernel = scramble(values, 0)](cl_uint rounds) {
             constexpr std::size_t one = 1;
             check(clSetKernelArg(kernel, 1, sizeof rounds, &rounds));
-            check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &one, nullptr, 0, nullptr, nullptr));
+            cl_event event = nullptr;
+            check(
+                clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &one, nullptr, 0, nullptr, timed ? &event : nullptr));
+            if (timed)
+                check(clReleaseEvent(event));
         },
         [=] { check(clFinish(queue)); });
     return steps::run(all, argc, argv);

@@ -20,6 +20,11 @@ inline bool wantsGpu() {
     return std::getenv("RECKON_TEST_GPU") != nullptr;
 }
 
+// For the benchmarks' floor: the program asks its driver for the times of every launch, and never reads them.
+inline bool timesItself() {
+    return std::getenv("RECKON_TEST_OWN_TIMING") != nullptr;
+}
+
 inline int run(const Steps& steps, int argc, char** argv) {
     const auto take = [&](const std::string& name) {
         std::puts(steps.at(name)().c_str());

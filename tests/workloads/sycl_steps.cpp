@@ -83,7 +83,9 @@ std::string variety(sycl::queue& queue, std::uint32_t* values) {
 } // namespace
 
 int main(int argc, char** argv) {
-    sycl::queue queue(sycl::cpu_selector_v, sycl::property::queue::in_order());
+    using namespace sycl::property::queue;
+    sycl::queue queue(sycl::cpu_selector_v, steps::timesItself() ? sycl::property_list(in_order(), enable_profiling())
+                                                                 : sycl::property_list(in_order()));
     auto* values = sycl::malloc_device<std::uint32_t>(items, queue);
     steps::Steps all{{"tagged", [&] { return tagged(queue, values); }},
                      {"variety", [&] { return variety(queue, values); }}};

@@ -434,13 +434,27 @@ int main(int argc, char** argv) {
 
     const VkCommandBuffer reused = gpu.allocate();
     bool begun = false;
+    constexpr std::uint32_t mostStamps = 128;
+    const VkQueryPoolCreateInfo stampsInfo{VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0,
+                                           VK_QUERY_TYPE_TIMESTAMP, mostStamps};
+    const VkQueryPool stamps = steps::timesItself() ? make(vkCreateQueryPool, gpu.device, stampsInfo) : VK_NULL_HANDLE;
+    std::uint32_t stampCount = 0;
+    const auto stamp = [&] {
+        if (stamps)
+            vkCmdWriteTimestamp(reused, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, stamps, stampCount++);
+    };
     const auto launch = [&](std::uint32_t rounds) {
         if (!std::exchange(begun, true)) {
             Gpu::begin(reused);
             gpu.bind(reused, gpu.named, 0, rounds);
+            if (stamps)
+                vkResetQueryPool(gpu.device, stamps, 0, mostStamps);
+            stampCount = 0;
+            stamp();
         }
         barrier(reused);
         vkCmdDispatch(reused, 1, 1, 1);
+        stamp();
     };
     steps::addTimings(all, launch, [&] {
         check(vkEndCommandBuffer(reused));
