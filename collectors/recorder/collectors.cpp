@@ -69,10 +69,11 @@ std::vector<InstalledCollector> installedCollectors() {
         {wire::Collector::UnifiedRuntime, preloadVariable, libraries / "reckon/libreckon-ur_preload.so",
          "SYCL and Unified Runtime commands, profiling tags, builds and waits; so far run on a CPU device only", true},
         {wire::Collector::Vulkan, "VK_ADD_LAYER_PATH", libraries / "reckon/libreckon-vulkan.so",
-         "Vulkan dispatches, copies, render passes, submits, waits and pipeline builds; so far run on lavapipe only",
+         "Vulkan dispatches, copies, render passes, submits, waits and pipeline builds; has run on lavapipe and an "
+         "NVIDIA H100",
          true},
         {wire::Collector::Cuda, "CUDA_INJECTION64_PATH", libraries / "reckon/libreckon-cuda.so",
-         "CUDA kernels, copies and API calls through CUPTI; never run on a GPU, only against a stand-in"},
+         "CUDA kernels, copies and API calls through CUPTI; has run on an NVIDIA H100 with CUDA 13.0"},
         {wire::Collector::Halide, preloadVariable, libraries / "reckon/libreckon-halide.so",
          "Halide's profiler and trace events, for JIT and ahead-of-time pipelines", true},
         {wire::Collector::Taichi, "PYTHONPATH", libraries / "reckon/reckon-python",
