@@ -1,4 +1,4 @@
-// The OpenCL layer, on whatever CPU device is installed: PoCL where ./dev set the machine up.
+// The OpenCL layer, on a CPU device such as PoCL or, under `./dev test --gpu`, on a GPU.
 #include "tests/collectors/recorded.h"
 
 #include <QFile>
@@ -118,6 +118,8 @@ private slots:
         QCOMPARE(onDevice("clEnqueueCopyBuffer"), "copy bytes=1024 ;");
         QCOMPARE(describe(*profile, "clEnqueueCopyBuffer", Domain::Host), "call ;call ;");
         QCOMPARE(describe(*profile, "clEnqueueReadBuffer", Domain::Host), "wait ;");
+        if (onGpu())
+            QSKIP("on NVIDIA's driver the barrier leaves no instant");
         QCOMPARE(profile->tracks[spansNamed(*profile, "number").at(0).track].instants.size(), 1);
         QVERIFY(profile->warnings.empty());
     }
