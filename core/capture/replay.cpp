@@ -1,6 +1,8 @@
 // Turns a finished profile back into the calls that build it.
 #include "core/capture/capture_writer.h"
 
+#include <algorithm>
+
 namespace reckon {
 namespace {
 
@@ -30,8 +32,9 @@ void replayCatalog(const Profile& profile, ProfileSink& sink) {
 }
 
 Nanos onClock(const Profile& profile, ClockId clock, Nanos time) {
-    return clock == noId || !profile.calibrations[clock].mapping ? time
-                                                                 : profile.calibrations[clock].mapping->toOwn(time);
+    if (clock == noId || !profile.calibrations[clock].mapping)
+        return time;
+    return std::clamp(profile.calibrations[clock].mapping->toOwn(time), -maxTime, maxTime);
 }
 
 Nanos onTrack(const Profile& profile, TrackId track, Nanos time) {

@@ -45,8 +45,10 @@ void ClockConverter::convert(std::vector<StagedSpan>& spans) const {
 void ClockConverter::place(SpanColumns& spans) const {
     if (!m_calibration.mapping)
         return;
-    // A plain offset can be taken back exactly, so only a rate needs the original.
-    if (m_calibration.mapping->rate != 1)
+    // A plain offset can be taken back exactly, so only a rate or a cut at the axis's end needs the original.
+    const auto isCut = [this](Nanos own) { return place(own) != m_calibration.mapping->toAxis(own); };
+    if (m_calibration.mapping->rate != 1
+        || (spans.size() > 0 && (isCut(spans.start.front()) || isCut(spans.start.back()))))
         spans.ownStart = spans.start;
     for (Nanos& start : spans.start)
         start = place(start);
