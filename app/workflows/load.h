@@ -28,7 +28,7 @@ struct LoadProgress {
 
 struct LoadOptions {
     BuildOptions build;
-    // Called on the loading thread about once a megabyte. Returning false cancels the load, which then fails.
+    // Called about once a megabyte, by one thread at a time. Returning false cancels the load, which then fails.
     std::function<bool(const LoadProgress&)> progress;
 };
 

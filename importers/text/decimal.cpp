@@ -68,6 +68,27 @@ std::optional<T> parseWhole(std::string_view text, Options... options) {
     return value;
 }
 
+// Handles and hashes are on every line of some logs, and std::from_chars takes several times as long over them.
+std::optional<std::uint64_t> parseShortHex(std::string_view text) {
+    static constexpr std::uint8_t noDigit = 0xFF;
+    static constexpr auto values = [] {
+        std::array<std::uint8_t, 256> table{};
+        table.fill(noDigit);
+        for (std::uint8_t value = 0; value < 16; ++value)
+            table[std::bit_cast<std::uint8_t>("0123456789abcdef"[value])] =
+                table[std::bit_cast<std::uint8_t>("0123456789ABCDEF"[value])] = value;
+        return table;
+    }();
+    std::uint64_t value = 0;
+    std::uint8_t all = 0;
+    for (const char c : text) {
+        const std::uint8_t digit = values[static_cast<unsigned char>(c)];
+        value = value << 4 | digit;
+        all |= digit;
+    }
+    return all == noDigit || text.empty() || text.size() > 16 ? std::nullopt : std::optional(value);
+}
+
 } // namespace
 
 std::optional<std::int64_t> parseScaled(std::string_view text, int shift) {
@@ -115,8 +136,12 @@ std::optional<std::int64_t> parseInteger(std::string_view text) {
 }
 
 std::optional<std::uint64_t> parseUnsigned(std::string_view text, int base) {
+    if (base == 10)
+        return parseWhole<std::uint64_t>(text);
     if (base == 16 && !consume(text, "0x"))
         consume(text, "0X");
+    if (const std::optional<std::uint64_t> value = base == 16 ? parseShortHex(text) : std::nullopt)
+        return value;
     return parseWhole<std::uint64_t>(text, base);
 }
 

@@ -56,8 +56,8 @@ bool LineSplitter::last() {
     return give({}, LineEnd::EndOfFile, false);
 }
 
-std::string_view LineSplitter::takeRest() {
-    return std::exchange(m_rest, {});
+std::optional<std::string> LineSplitter::takeOpenLine() {
+    return m_afterReturn ? std::nullopt : std::optional(std::exchange(m_open, {}));
 }
 
 bool LineSplitter::give(std::string_view text, LineEnd end, bool endsInLineFeed) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -45,8 +46,8 @@ public:
     }
     // At the end of the file: moves to the line that has no line end, if any.
     bool last();
-    // Removes and returns what next() has not reached.
-    std::string_view takeRest();
+    // Between pieces: removes and returns the start of the next line. Nothing if the piece ended inside a line end.
+    std::optional<std::string> takeOpenLine();
 
     // Of the line moved to. The text is valid until the next move, and lines count from 1.
     std::string_view text() const { return {m_start, m_length}; }

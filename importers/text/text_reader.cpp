@@ -1,13 +1,10 @@
 #include "importers/text/text_reader.h"
 
-#include "importers/text/line_repair.h"
-#include "importers/text/log_prefix.h"
-#include "importers/text/powershell_filter.h"
-#include "importers/text/scan.h"
+#include "importers/text/line_cutter.h"
 #include "importers/text/stream_set.h"
-#include "importers/text/text_decoder.h"
 
 #include "core/model/limits.h"
+#include "core/model/parallel.h"
 
 #include <array>
 #include <utility>
@@ -44,42 +41,29 @@ std::string_view describeBinary(std::string_view head) {
     return {};
 }
 
-// Before any brace has been seen. Log records start with brackets too, and go on with a word or a number.
-[[gnu::always_inline]] inline bool mayOpenList(std::string_view line) {
-    line = skipPadding(line);
-    return consume(line, "[") && ((line = trimLeft(line)).empty() || line[0] == ']' || line[0] == ',');
+// The lines and their text are in the cache of the core that cut them.
+[[gnu::always_inline]] inline void prefetchAfter(const CutLine& line) {
+    constexpr std::uintptr_t ahead = 1024;
+    const auto prefetch = [](const void* from, std::uintptr_t bytes) __attribute__((always_inline)) {
+        __builtin_prefetch(std::bit_cast<const void*>(std::bit_cast<std::uintptr_t>(from) + bytes));
+    };
+    prefetch(&line, ahead);
+    for (const std::uintptr_t bytes : {ahead, ahead + 64, ahead + 128})
+        prefetch(line.text.data(), bytes);
 }
 
-// Takes one file from text to lines and documents.
+// Takes one file from lines to the importers of logs and documents.
 class FileReader {
 public:
     FileReader(ImportLedger& ledger, StreamSet& streams, std::string_view head, ByteSource& rest)
-        : m_ledger(ledger)
+        : m_decoder(head, rest)
+        , m_cutter(m_decoder)
+        , m_ledger(ledger)
         , m_streams(streams)
-        , m_decoder(head, rest)
-        , m_powerShell(m_decoder.isUtf16(), [this](const Line& line) {
-            startLine(line.text, line.terminated ? LineEnd::Newline : LineEnd::EndOfFile, line.number);
-        }) {}
+        , m_mayWait(rest.mayWait()) {}
 
     void read() {
-        for (std::string_view piece = m_decoder.next(); !piece.empty(); piece = m_decoder.next()) {
-            if (m_plainDocument) {
-                m_stream->documents().feedDirectly(piece);
-                continue;
-            }
-            m_sawBrace = m_sawBrace || contains(piece, "{");
-            m_sawComma = m_sawComma || contains(piece, ",");
-            m_sawTab = m_sawTab || contains(piece, "\t");
-            m_sawNoBreakSpace = m_sawNoBreakSpace || contains(piece, noBreakSpace);
-            m_splitter.add(piece);
-            while (m_splitter.next()) {
-                if (!takeOrdinaryLine(m_splitter.text()))
-                    route(m_splitter.text(), m_splitter.end());
-            }
-        }
-        if (!m_plainDocument && m_splitter.last())
-            route(m_splitter.text(), m_splitter.end());
-        m_powerShell.flush();
+        readLines();
         for (const auto& stream : m_streams.all()) {
             m_stream = stream.get();
             if (!stream->openLine().empty())
@@ -95,73 +79,63 @@ public:
 private:
     static std::string placeOf(std::uint64_t line) { return Line{.number = line}.place(); }
 
-    // A short cut for a whole line of a clean log, which route() would hand on as it is.
-    bool takeOrdinaryLine(std::string_view text) {
-        if (m_sawBrace || m_sawNoBreakSpace || m_inLongLine || m_splitter.end() != LineEnd::Newline
-            || text.size() > limits::recordBytes || m_powerShell.wants(text) || mayHavePrefix(text, m_sawTab))
+    void readLines() {
+        std::array<LineBatch, 8> batches;
+        // The first piece is all of a small file, which is not worth a thread. Nor may one be left waiting on a pipe.
+        for (std::size_t pieces = 0; pieces < 2 || !m_sawText || m_mayWait; ++pieces) {
+            const bool hasMore = m_cutter.fill(batches[0]);
+            take(batches[0]);
+            if (!hasMore || readPlainDocument())
+                return;
+        }
+        runAhead(
+            batches.size(), [&](std::size_t slot) { return m_cutter.fill(batches[slot]); },
+            [&](std::size_t slot) { take(batches[slot]); });
+    }
+
+    // Reads the rest of the file if it is a large document and nothing else.
+    bool readPlainDocument() {
+        if (!m_inDocument || m_sawText || m_stream->documents().bytesFed() <= plainDocumentBytes)
             return false;
-        m_stream = &m_streams[{}];
-        if (!m_stream->openLine().empty() || m_stream->documents().isOpen() || mayOpenList(text))
+        const std::optional<std::string> openLine = m_cutter.leaveOff();
+        if (!openLine)
             return false;
-        m_number = m_splitter.number();
-        m_inDocument = false;
-        handOn(text, LineEnd::Newline);
+        m_stream->documents().feedDirectly(*openLine);
+        for (std::string_view piece = m_decoder.next(); !piece.empty(); piece = m_decoder.next())
+            m_stream->documents().feedDirectly(piece);
         return true;
     }
 
-    void route(std::string_view text, LineEnd end) {
-        bool held = false;
-        if (m_inLongLine && m_inDocument) {
-            m_stream->documents().takeMore({text, end});
-        } else if (m_inLongLine) {
-            logLine(text, end);
-        } else if (end == LineEnd::More) {
-            m_powerShell.flush();
-            startLine(text, end, m_splitter.number());
-        } else if (m_powerShell.wants(text)) {
-            m_powerShell.add({text, m_splitter.number(), end == LineEnd::Newline});
-            held = true;
-        } else {
-            startLine(text, end, m_splitter.number());
+    void take(const LineBatch& batch) {
+        using Part = CutLine::Part;
+        m_seen = batch.seen;
+        m_sawText = m_sawText || m_seen.prefix;
+        std::uint32_t stream = noId;
+        for (const CutLine& line : batch.lines) {
+            if (line.part == Part::Continuation) {
+                m_inDocument ? m_stream->documents().takeMore({line.text, line.end}) : logLine(line.text, line.end);
+                continue;
+            }
+            prefetchAfter(line);
+            m_number = line.number;
+            if (std::exchange(stream, line.stream) != line.stream)
+                m_stream = &m_streams[batch.streams[stream]];
+            if (line.part == Part::Fragment) {
+                logLine(line.text, line.end);
+            } else if (!m_stream->openLine().empty()) {
+                takeLine(std::exchange(m_stream->openLine(), {}).append(line.text), line.end);
+            } else if (line.part == Part::Plain && !m_stream->documents().isOpen()) {
+                m_inDocument = false;
+                handOn({line.text.data(), line.text.size() - line.trailingBlanks}, line.end);
+            } else {
+                takeLine(line.text, line.end);
+            }
         }
-        m_inLongLine = end == LineEnd::More;
-
-        if (m_inDocument && !held && !m_sawText && m_stream->documents().bytesFed() > plainDocumentBytes) {
-            m_plainDocument = true;
-            m_stream->documents().feedDirectly(m_splitter.takeRest());
-        }
-    }
-
-    void startLine(std::string_view text, LineEnd end, std::uint64_t number) {
-        m_number = number;
-        // No-break spaces in a document's strings are its own, unless they also stand for its indentation.
-        if (m_sawNoBreakSpace && trimLeft(text.substr(text.starts_with('{') ? 1 : 0)).starts_with(noBreakSpace))
-            text = m_repair.withPlainSpaces(text);
-        if (mayHavePrefix(text, m_sawTab))
-            text = selectStream(text);
-        else
-            m_stream = &m_streams[{}];
-        if (m_stream->openLine().empty())
-            return takeLine(text, end);
-        const std::string joined = std::exchange(m_stream->openLine(), {}).append(text);
-        takeLine(joined, end);
-    }
-
-    // Returns the line without its prefixes.
-    std::string_view selectStream(std::string_view text) {
-        UnprefixedLine part = m_prefixes.strip(text);
-        m_sawText = m_sawText || part.text.size() != text.size();
-        for (; !part.remainder.empty(); part = m_prefixes.strip(part.remainder)) {
-            m_stream = &m_streams[part.stream];
-            logLine(part.text, LineEnd::More);
-        }
-        m_stream = &m_streams[part.stream];
-        return {part.text.data(), part.text.size()};
     }
 
     void takeLine(std::string_view text, LineEnd end) {
         DocumentFinder& documents = m_stream->documents();
-        const bool mayBeJson = m_sawBrace || documents.isOpen() || mayOpenList(text);
+        const bool mayBeJson = m_seen.brace || documents.isOpen() || mayOpenList(text);
         m_inDocument = mayBeJson && documents.take({text, end}, m_number);
         m_sawDocument = m_sawDocument || m_inDocument;
         if (!m_inDocument)
@@ -176,15 +150,13 @@ private:
             text = open += text;
         if (end == LineEnd::More)
             return;
-        handOn(m_sawNoBreakSpace ? m_repair.withPlainSpaces(text) : text, end);
+        text = trimRight(m_seen.noBreakSpace ? m_repair.withPlainSpaces(text) : text);
+        handOn(m_seen.comma && contains(text, ",") ? m_repair.withDecimalPoints(text, m_number) : text, end);
         open.clear();
     }
 
     [[gnu::always_inline]] void handOn(std::string_view text, LineEnd end) {
-        text = trimRight(text);
         m_sawText = m_sawText || !text.empty();
-        if (m_sawComma && contains(text, ","))
-            text = m_repair.withDecimalPoints(text, m_number);
         m_stream->line({text, m_number, end == LineEnd::Newline});
     }
 
@@ -193,7 +165,7 @@ private:
             m_ledger.describeContents("", "is binary data, not a profile");
         else if (!m_sawText && !m_sawDocument)
             m_ledger.describeContents("", "is empty");
-        if (const std::uint64_t line = m_powerShell.firstGuess())
+        if (const std::uint64_t line = m_cutter.firstGuess())
             m_ledger.doubt("wrapped-lines", placeOf(line) + ": PowerShell wrapped long lines, and here a break cannot "
                                                 + "be told from a line end for sure; redirect through cmd /c instead");
         if (const std::uint64_t line = m_repair.doubtfulComma())
@@ -201,27 +173,20 @@ private:
                                                 + "though it could separate thousands; run the program with LC_ALL=C");
     }
 
+    TextDecoder m_decoder;
+    LineCutter m_cutter;
     ImportLedger& m_ledger;
     StreamSet& m_streams;
-    TextDecoder m_decoder;
-    LineSplitter m_splitter;
-    PowerShellFilter m_powerShell;
-    PrefixStripper m_prefixes;
+    bool m_mayWait;
     LineRepair m_repair;
+    SeenInFile m_seen;
     // Of the line in hand.
     Stream* m_stream = nullptr;
     std::uint64_t m_number = 0;
     bool m_inDocument = false;
-    bool m_inLongLine = false;
-    // Most logs never hold these, and one search of a piece spares one of each line.
-    bool m_sawBrace = false;
-    bool m_sawComma = false;
-    bool m_sawTab = false;
-    bool m_sawNoBreakSpace = false;
     // Anything but documents.
     bool m_sawText = false;
     bool m_sawDocument = false;
-    bool m_plainDocument = false;
 };
 
 } // namespace

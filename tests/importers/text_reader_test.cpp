@@ -120,6 +120,10 @@ private slots:
         for (const char* bad : {"", "-", ".", "1e", "1.2.3", "1 ", "nan", "9223372036854775.808", "1e30"})
             QVERIFY2(!parseScaled(bad, 3), bad);
         QCOMPARE(parseUnsigned("0xff", 16), 255U);
+        QCOMPARE(parseUnsigned("09aF3c51D07be2a6", 16), 0x09AF'3C51'D07B'E2A6U);
+        QCOMPARE(parseUnsigned("0000000000000000001", 16), 1U);
+        for (const char* bad : {"", "0x", "fg", "10000000000000000"})
+            QVERIFY2(!parseUnsigned(bad, 16), bad);
         QVERIFY(!parseInteger("12x"));
     }
 
@@ -129,6 +133,33 @@ private slots:
             for (const std::size_t pieceSize : {1, 3, 1 << 16})
                 QCOMPARE(readFiles({bytes}, pieceSize).lines, "a\u2502|\U0001F600b|[N] c|d"s);
         }
+    }
+
+    void readsALongLogAheadAsItReadsAShortOne() {
+        const std::string part = "plain  \r\n[3] tagged 1,5 us\n[1,0]<stderr>:AD[1,1]<stderr>:b\n[1,0]<stderr>:D\n"
+                                 "\x1B[1mc\u00A0d\n{\"known\":\n1}\n";
+        const Seen once = read(part + "end\n");
+        QCOMPARE(once.lines, "plain|rank 3=tagged 1.5 us|rank 1=b|rank 0=ADD|c d|end|"s);
+        for (const std::size_t pieceSize : {7, 1000}) {
+            const Seen all = readFiles({lead + repeated(part + "end\n", 500)}, pieceSize);
+            QCOMPARE(all.lines, repeated(once.lines, 500));
+            QCOMPARE(all.documents, std::vector(500, once.documents.at(0)));
+        }
+    }
+
+    void aFailureOfEitherStageEndsALongLog() {
+        const std::string tooLong = lead + lead + "a\n" + std::string(limits::recordBytes + 1, 'x') + "\n";
+        QVERIFY(contains(read(tooLong + lead + lead).error, "file: line 2050: the line is longer"));
+
+        class Failing final : public ByteSource {
+            std::string_view read() override { return ++m_pieces < 100 ? "b\n" : throw Failure("unplugged"); }
+            bool mayWait() const override { return false; }
+            int m_pieces = 0;
+        } source;
+        seen = {};
+        ProfileBuilder builder;
+        QVERIFY_THROWS_EXCEPTION(Failure, TextReader(builder, formats).read("file", lead, source));
+        QCOMPARE(seen.lines, repeated("b|", 99));
     }
 
     void cleansBytes() {
