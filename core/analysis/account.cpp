@@ -2,6 +2,7 @@
 
 #include "core/analysis/segments.h"
 #include "core/analysis/window_accounts.h"
+#include "core/model/parallel.h"
 
 #include <algorithm>
 #include <array>
@@ -131,6 +132,7 @@ public:
             findParts(track);
     }
 
+    // Once for each run, on any thread.
     std::vector<Account> accountsOf(RunId run) {
         std::vector<Account> accounts;
         for (const Domain domain : {Domain::Host, Domain::Device}) {
@@ -225,8 +227,11 @@ private:
                 wraps[span] = wrapsRun(spans, span);
                 isPart = !wraps[span];
             }
-            if (isPart)
-                found.intervals.push_back({spans.start[span], spans.end(span), spans.name[span]});
+            if (!isPart)
+                continue;
+            constexpr std::size_t usualParts = 6;
+            found.intervals.reserve(usualParts);
+            found.intervals.push_back({spans.start[span], spans.end(span), spans.name[span]});
         }
     }
 
@@ -347,10 +352,10 @@ std::optional<Nanos> Account::unattributed() const {
 
 std::vector<std::vector<Account>> reconcileRuns(const Profile& profile, const DeviceActivity& activity) {
     Reconciler reconciler(profile, activity);
-    std::vector<std::vector<Account>> accounts;
-    accounts.reserve(profile.runs.size());
-    for (RunId run = 0; run < profile.runs.size(); ++run)
-        accounts.push_back(reconciler.accountsOf(run));
+    std::vector<std::vector<Account>> accounts(profile.runs.size());
+    const std::size_t grain = std::max<std::size_t>(accounts.size() / 64, 64);
+    forEachInGrains(accounts.size(), grain,
+                    [&](std::size_t run) { accounts[run] = reconciler.accountsOf(static_cast<RunId>(run)); });
     return accounts;
 }
 

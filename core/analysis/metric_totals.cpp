@@ -32,6 +32,11 @@ void MetricTotals::add(const Catalog& catalog, RunId run, const std::vector<Metr
     }
 }
 
+void MetricTotals::absorb(const Catalog& catalog, const MetricTotals& other) {
+    for (const auto& [sum, lastRun] : other.m_totals)
+        add(catalog, lastRun, {sum});
+}
+
 std::vector<MetricResult> MetricTotals::results(const Catalog& catalog, std::int64_t iterations) const {
     std::vector<MetricResult> results;
     for (const auto& [sum, lastRun] : m_totals) {

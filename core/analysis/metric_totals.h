@@ -19,6 +19,8 @@ class MetricTotals {
 public:
     // The tallies of one run must be added together.
     void add(const Catalog& catalog, RunId run, const std::vector<MetricValue>& values);
+    // `other` must hold other runs.
+    void absorb(const Catalog& catalog, const MetricTotals& other);
     // Ordered by metric. `iterations` is the denominator of per-run metrics.
     std::vector<MetricResult> results(const Catalog& catalog, std::int64_t iterations) const;
 

@@ -57,11 +57,24 @@ private:
     std::vector<Segment> m_segments;
 };
 
+std::vector<Segment> oneAfterAnother(std::span<const KeyedInterval> intervals) {
+    std::vector<Segment> segments;
+    segments.reserve(intervals.size());
+    for (const KeyedInterval& interval : intervals) {
+        if (interval.end > interval.start)
+            segments.push_back({interval.start, interval.end, interval.key, 1});
+    }
+    return segments;
+}
+
 } // namespace
 
 std::vector<Segment> cutIntoSegments(std::span<KeyedInterval> intervals) {
     if (!std::ranges::is_sorted(intervals, {}, &KeyedInterval::start))
         std::ranges::sort(intervals, {}, &KeyedInterval::start);
+    const auto overlap = [](const KeyedInterval& one, const KeyedInterval& next) { return one.end > next.start; };
+    if (std::ranges::adjacent_find(intervals, overlap) == intervals.end())
+        return oneAfterAnother(intervals);
     Sweep sweep;
     for (const KeyedInterval& interval : intervals)
         sweep.add(interval);

@@ -65,12 +65,21 @@ struct RowSums {
                 saturatingAdd(last.self, share.self)};
     }
 
-    void addSpansOf(RowSums other) {
-        for (const auto field : {&Row::count, &Row::sum, &Row::total, &Row::self})
-            addTo(row.*field, *(other.row.*field));
+    // `other` sums later spans, or the tallies of later runs.
+    void absorb(const Catalog& catalog, RowSums other) {
+        for (const auto field : {&Row::count, &Row::sum, &Row::total, &Row::self}) {
+            if (other.row.*field)
+                addTo(row.*field, *(other.row.*field));
+        }
+        if (other.row.min && other.row.max)
+            addExtremes(*other.row.min, *other.row.max);
+        hasTallyTime |= other.hasTallyTime;
+        lacksExtremes |= other.lacksExtremes;
         isWork |= other.isWork;
         selfOutsideRuns = saturatingAdd(selfOutsideRuns, other.selfOutsideRuns);
         durations.insert(durations.end(), other.durations.begin(), other.durations.end());
+        metrics.absorb(catalog, other.metrics);
+        row.byRun.reserve(row.byRun.size() + other.row.byRun.size());
         for (const RunShare& share : other.row.byRun)
             addShare(share);
     }
@@ -128,6 +137,22 @@ private:
     std::vector<std::uint32_t> m_depths;
 };
 
+// Numbering the spans through all tracks: the first cut from `half` on that parts no span from its parent.
+std::size_t firstCleanCut(const Profile& profile, std::size_t half) {
+    std::size_t before = 0;
+    auto track = profile.tracks.begin();
+    for (; before + track->spans.size() <= half; ++track)
+        before += track->spans.size();
+    const std::vector<std::uint32_t>& parents = track->spans.parent;
+    std::size_t middle = parents.size();
+    std::size_t firstParent = noId;
+    for (std::size_t span = parents.size(); span-- > half - before;) {
+        firstParent = std::min<std::size_t>(firstParent, parents[span]);
+        middle = firstParent >= span ? span : middle;
+    }
+    return before + middle;
+}
+
 // Aligned, so that two that work at once share no cache line.
 class alignas(128) TableBuilder {
 public:
@@ -138,22 +163,23 @@ public:
         , m_counts(slice) {}
 
     std::vector<Row> build() {
-        addAllSpans();
-        for (std::size_t index = 0; index < m_profile.snapshots.size(); ++index) {
-            if (!m_slice.includesTallies(m_profile.snapshots[index].run))
-                continue;
-            prefetchAfter(m_profile.snapshots, index);
-            addTallies(m_profile.snapshots[index]);
-        }
+        constexpr std::size_t fewestSpansToShare = 100'000;
+        constexpr std::size_t fewestSnapshotsToShare = 10'000;
+        std::size_t spans = 0;
+        for (const Track& track : m_profile.tracks)
+            spans += track.spans.size();
+        const std::size_t snapshots = m_profile.snapshots.size();
+        addInHalves(&TableBuilder::addSpans, spans < fewestSpansToShare ? spans : firstCleanCut(m_profile, spans / 2),
+                    spans);
+        addInHalves(&TableBuilder::addSnapshots, snapshots < fewestSnapshotsToShare ? snapshots : snapshots / 2,
+                    snapshots);
         addCriticalTimes();
         fillShares();
         addShareErrors();
-        constexpr std::size_t rowsPerPiece = 256;
         std::vector<Row> rows(m_rows.size());
-        forEachInParallel((rows.size() + rowsPerPiece - 1) / rowsPerPiece, [&](std::size_t piece) {
-            for (std::size_t row = piece * rowsPerPiece; row < std::min((piece + 1) * rowsPerPiece, rows.size()); ++row)
-                rows[row] = finishRow(std::move(m_rows[row]));
-        });
+        const bool isLarge = spans >= fewestSpansToShare || snapshots >= fewestSnapshotsToShare;
+        forEachInGrains(rows.size(), isLarge ? rows.size() / 64 + 1 : 256,
+                        [&](std::size_t row) { rows[row] = finishRow(std::move(m_rows[row])); });
         return rows;
     }
 
@@ -198,37 +224,48 @@ private:
     }
 
     // A large profile is summed in two halves at once. A grouped table is not, since its keys are made as it goes.
-    void addAllSpans() {
-        constexpr std::size_t fewestSpansToShare = 100'000;
-        std::vector<std::size_t> before{0};
-        for (const Track& track : m_profile.tracks)
-            before.push_back(before.back() + track.spans.size());
-        const bool shared = m_groupBy.empty() && before.back() >= fewestSpansToShare;
-        const auto tracks = static_cast<TrackId>(m_profile.tracks.size());
-        const auto middle =
-            shared ? static_cast<TrackId>(std::ranges::lower_bound(before, before.back() / 2) - before.begin())
-                   : tracks;
-        if (middle == tracks)
-            return addSpans(0, tracks);
+    void addInHalves(void (TableBuilder::*add)(std::size_t first, std::size_t last), std::size_t middle,
+                     std::size_t end) {
+        if (middle == end || !m_groupBy.empty())
+            return (this->*add)(0, end);
         TableBuilder other(m_slice, m_groupBy);
         forEachInParallel(2,
-                          [&](std::size_t half) { half == 0 ? addSpans(0, middle) : other.addSpans(middle, tracks); });
-        for (RowSums& sums : other.m_rows)
-            m_rows[rowFor(sums.row.scope, sums.row.domain, sums.row.nameId)].addSpansOf(std::move(sums));
+                          [&](std::size_t half) { half == 0 ? (this->*add)(0, middle) : (other.*add)(middle, end); });
+        std::vector<std::uint32_t> rows;
+        for (const RowSums& sums : other.m_rows)
+            rows.push_back(rowFor(sums.row.scope, sums.row.domain, sums.row.nameId));
+        forEachInGrains(rows.size(), rows.size() / 64 + 1,
+                        [&](std::size_t row) { m_rows[rows[row]].absorb(m_profile, std::move(other.m_rows[row])); });
     }
 
-    void addSpans(TrackId first, TrackId last) {
-        for (TrackId track = first; track < last; ++track)
-            addSpans(track);
+    // The spans are numbered through all tracks.
+    void addSpans(std::size_t first, std::size_t last) {
+        std::size_t before = 0;
+        for (TrackId track = 0; track < m_profile.tracks.size(); ++track) {
+            const std::size_t after = before + m_profile.tracks[track].spans.size();
+            if (first < after && before < last)
+                addTrack(track, static_cast<std::uint32_t>(std::max(first, before) - before), last - before);
+            before = after;
+        }
     }
 
-    void addSpans(TrackId track) {
+    void addSnapshots(std::size_t first, std::size_t last) {
+        for (std::size_t index = first; index < last; ++index) {
+            if (!m_slice.includesTallies(m_profile.snapshots[index].run))
+                continue;
+            prefetchAfter(m_profile.snapshots, index);
+            addTallies(m_profile.snapshots[index]);
+        }
+    }
+
+    void addTrack(TrackId track, std::uint32_t first, std::size_t last) {
         const SpanColumns& spans = m_profile.tracks[track].spans;
         const TrackInfo& info = m_profile.trackInfos[track];
         const SelectedSpans selected(m_slice, track);
         const auto parentOf = [&spans](std::uint32_t span) { return spans.parent[span]; };
-        m_open.restart(selected.limit());
-        for (std::uint32_t span = 0; span < selected.limit(); ++span) {
+        last = std::min<std::size_t>(last, selected.limit());
+        m_open.restart(last);
+        for (std::uint32_t span = first; span < last; ++span) {
             if (!selected.counts(span)) {
                 m_open.enter(span, noId, parentOf);
                 continue;
@@ -374,6 +411,7 @@ private:
         double total = 0;
         double self = 0;
         std::vector<double> totals;
+        totals.reserve(row.byRun.size());
         for (const RunShare& share : row.byRun) {
             if (!m_slice.countsPerRun(share.run))
                 continue;

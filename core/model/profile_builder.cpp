@@ -5,6 +5,7 @@
 #include "core/model/assembly/run_finding.h"
 #include "core/model/error.h"
 #include "core/model/heap_growth.h"
+#include "core/model/make_room.h"
 #include "core/model/parallel.h"
 #include "core/model/run_bounds.h"
 #include "core/model/units.h"
@@ -149,7 +150,7 @@ struct ProfileBuilder::State {
         next.undoNesting();
         if (firstTurn && next.spans.empty() && nestsPlainly(catalog, currentTrack) && !tracks[currentTrack].hasBegins
             && tracks[currentTrack].spans.size() >= fewestSpans)
-            tracks[currentTrack].nestEarly(next.spans);
+            tracks[currentTrack].nestEarly(Nesting::ByTime, next.spans);
         currentTrack = track;
         firstTurn = next.spans.empty();
     }
@@ -167,6 +168,7 @@ struct ProfileBuilder::State {
         staged.hasBegins |= open;
         staged.latest = std::max(staged.latest, start + duration);
         const ArgumentsRef arguments = span.arguments.empty() ? noId : profile.arguments.add(span.arguments);
+        makeRoomForOne(staged.spans);
         staged.spans.emplace_back() = {start,     duration,   span.name,  arguments, span.run,
                                        span.kind, span.flags, span.level, open};
     }
@@ -221,22 +223,25 @@ void ProfileBuilder::State::pairTrack(TrackId track) {
     Repairs& repaired = repairsOf(profile, profile.trackInfos[track].process);
     if (latest > -maxTime)
         repaired.latest = std::max(repaired.latest, converterOf(track).toAxis(latest));
+    // Its clock or its way of nesting may have been edited since.
+    if (!nestsPlainly(profile, track))
+        staged.undoNesting();
     repaired.unmatchedEnds += pairEdges(staged, profile.arguments);
 }
 
 // Those that need nothing from another track or from a clock, and that are worth a thread.
 void ProfileBuilder::State::nestPlainTracks() {
     constexpr std::size_t fewestSpans = 10'000;
-    std::vector<StagedTrack*> plain;
+    std::vector<TrackId> plain;
     for (TrackId track = 0; track < tracks.size(); ++track) {
-        StagedTrack& staged = tracks[track];
-        if (staged.spans.size() >= fewestSpans && nestsPlainly(profile, track)
+        const StagedTrack& staged = tracks[track];
+        if (staged.spans.size() >= fewestSpans && profile.trackInfos[track].clock == noId
             && !(staged.hasBegins && std::ranges::any_of(staged.spans, &StagedSpan::open)))
-            plain.push_back(&staged);
+            plain.push_back(track);
     }
-    forEachInParallel(plain.size(), [&plain](std::size_t index) {
+    forEachInParallel(plain.size(), [&](std::size_t index) {
         std::vector<StagedSpan> freed;
-        plain[index]->nestEarly(freed);
+        tracks[plain[index]].nestEarly(profile.trackInfos[plain[index]].nesting, freed);
     });
 }
 
@@ -244,8 +249,6 @@ void ProfileBuilder::State::finishTrack(TrackId track) {
     StagedTrack staged = std::move(tracks[track]);
     const ClockConverter& clock = converterOf(track);
     Repairs& repaired = repairsOf(profile, profile.trackInfos[track].process);
-    if (!nestsPlainly(profile, track))
-        staged.undoNesting();
     clock.convert(staged.spans);
     for (StagedSpan& span : staged.spans) {
         if (!span.open)

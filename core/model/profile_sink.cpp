@@ -1,10 +1,13 @@
 #include "core/model/profile_sink.h"
 
+#include "core/model/make_room.h"
+
 namespace reckon {
 
 template <typename T>
 std::uint32_t ProfileSink::append(Table table, std::vector<T>& entries, T entry) {
     const auto id = static_cast<std::uint32_t>(entries.size());
+    makeRoomForOne(entries);
     entries.push_back(std::move(entry));
     changed(table, id);
     return id;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <charconv>
 #include <cmath>
 
 namespace reckon {
@@ -12,7 +13,10 @@ std::string threeDigits(double value) {
     const double size = std::abs(value);
     if (size != 0 && size < 0.09995)
         return fmt::format("{:.2g}", value);
-    return fmt::format("{:.{}f}", value, size < 9.995 ? 2 : static_cast<int>(size < 99.95));
+    // Importers format millions of these, and this is several times quicker than fmt.
+    std::array<char, std::numeric_limits<double>::max_exponent10 + 8> text;
+    const int decimals = size < 9.995 ? 2 : static_cast<int>(size < 99.95);
+    return {text.data(), std::to_chars(text.begin(), text.end(), value, std::chars_format::fixed, decimals).ptr};
 }
 
 std::string wholeOrThreeDigits(double value) {

@@ -4,6 +4,7 @@
 #include "importers/ggml/sync_listing.h"
 
 #include "core/model/arguments.h"
+#include "core/model/parallel.h"
 
 #include <algorithm>
 #include <array>
@@ -58,14 +59,20 @@ public:
         warnOfMeaning();
         warnOfLaunches();
         SlowProducts products(m_names);
-        // Blocks go as they are written, so that their memory serves for the tallies.
-        for (std::size_t number = 1; !m_log.blocks.empty(); ++number, m_log.blocks.pop_front()) {
-            const Block& block = m_log.blocks.front();
-            const RunId run = addRun(block, number);
+        const auto writeBlock = [&](std::size_t index, TallySnapshot snapshot) {
+            // Rows go as they are written, so that their memory serves for the runs and tallies.
+            const Block block = std::move(m_log.blocks[index]);
+            const RunId run = snapshot.run = addRun(block, index + 1);
             products.add(block, m_sink.catalog().runs[run].scope);
-            addTallies(block, run);
+            if (!block.rows.empty())
+                m_sink.tallies(std::move(snapshot));
             addReconstruction(block, run);
-        }
+        };
+        constexpr std::size_t blocksAtOnce = 256;
+        mapInParallel(
+            m_log.blocks.size(), blocksAtOnce, [this](std::size_t index) { return talliesOf(m_log.blocks[index]); },
+            writeBlock);
+        m_log.blocks.clear();
         for (Warning& warning : products.warnings())
             m_sink.warn(std::move(warning));
         if (!m_concurrentLaunches.empty())
@@ -220,10 +227,8 @@ private:
         return -1;
     }
 
-    void addTallies(const Block& block, RunId run) {
-        if (block.rows.empty())
-            return;
-        TallySnapshot snapshot{.run = run, .domain = Domain::Device};
+    TallySnapshot talliesOf(const Block& block) const {
+        TallySnapshot snapshot{.domain = Domain::Device};
         snapshot.tallies.reserve(block.rows.size());
         for (const BlockRow& row : block.rows) {
             Tally& tally = snapshot.tallies.emplace_back();
@@ -238,7 +243,7 @@ private:
                 rate.metric = m_rate;
             }
         }
-        m_sink.tallies(std::move(snapshot));
+        return snapshot;
     }
 
     struct DrawnStep {

@@ -1,5 +1,7 @@
 #include "importers/ggml/timing_log.h"
 
+#include "core/model/parallel.h"
+
 #include <algorithm>
 #include <map>
 #include <numeric>
@@ -217,10 +219,13 @@ void dropDoubtfulTests(TimingLog& log) {
 void classifyBlocks(TimingLog& log, const RowNames& names) {
     const std::vector<Traits> traits = traitsOf(names);
     const bool captioned = isCaptioned(log);
+    constexpr std::size_t blocksAtOnce = 4096;
+    forEachInGrains(log.blocks.size(), blocksAtOnce, [&](std::size_t index) {
+        findPhase(log.blocks[index], traits);
+        countGraphs(log.blocks[index], traits);
+    });
     for (std::size_t index = 0; index < log.blocks.size(); ++index) {
         Block& block = log.blocks[index];
-        findPhase(block, traits);
-        countGraphs(block, traits);
         // A block that was cut before any telling row most likely did what the one before it did.
         if (!block.complete && block.tokens == 0 && index > 0)
             block.phase = log.blocks[index - 1].phase;

@@ -2,6 +2,7 @@
 
 #include "importers/text/decimal.h"
 
+#include "core/model/make_room.h"
 #include "core/model/units.h"
 
 #include <fmt/core.h>
@@ -198,6 +199,7 @@ void StraceReader::span(const Record& record) {
     if (!attributes.empty() && attributes != "clk=dev")
         span.attributes = m_log.addAttributes(attributes);
     sink.reserveMemory(sizeof(StraceSpan) + attributes.size());
+    makeRoomForOne(m_log.spans);
     m_log.spans.push_back(span);
 }
 

@@ -128,6 +128,7 @@ private:
         const bool whole = std::ranges::all_of(step.runs, &ChipRun::hasRoot);
 
         std::vector<Property> properties;
+        properties.reserve(4);
         const Nanos wall = std::max(step.range.end, last.range.end) - step.range.start;
         if (whole)
             properties.push_back({"step wall time", formatDuration(wall)});

@@ -62,6 +62,54 @@ private slots:
         QCOMPARE(row.p95, 100);
     }
 
+    void aLongTrackIsSummedWholeWhereverItsMiddleFalls() {
+        constexpr Nanos calls = 20'001;
+        const auto profile = drafted([](Draft& s) {
+            for (Nanos start = 0; start < 100 * calls; start += 100) {
+                for (Nanos depth = 0; depth < 5; ++depth)
+                    s.span("f", start + depth, start + 50 - depth);
+                s.span("label", start + 60, start + 70, {.flags = flag::unmeasured});
+            }
+        });
+        const Row row = rowOf(profile, "f");
+        QCOMPARE(row.count, 5 * calls);
+        QCOMPARE(row.total, 50 * calls);
+        QCOMPARE(row.self, 50 * calls);
+        QCOMPARE(row.median, 46);
+    }
+
+    void theTalliesOfManyRunsAreSummedWhole() {
+        constexpr std::int64_t runs = 10'001;
+        const auto profile = drafted([](Draft& s) {
+            const MetricId peak = s.sink.metric({.key = "peak", .rule = MetricRule::Maximum});
+            const MetricId shared = s.sink.metric({.key = "shared", .rule = MetricRule::SharedRatio});
+            for (std::int64_t run = 1; run <= runs; ++run) {
+                const auto value = static_cast<long double>(run);
+                const Tally tally{.name = s.sink.name("f"),
+                                  .count = 2,
+                                  .total = run,
+                                  .min = run,
+                                  .max = run,
+                                  .metrics = {{value, 1, peak}, {value, 2, shared}}};
+                const Tally last{.name = s.sink.name(run == runs ? "late" : "early"), .count = 1};
+                s.sink.tallies(
+                    {s.addRun({.accounts = {{.basis = AccountBasis::Tallies}}}), Domain::Host, {tally, last}});
+            }
+        });
+        const Row row = rowOf(profile, "f");
+        QCOMPARE(row.count, 2 * runs);
+        QCOMPARE(row.total, runs * (runs + 1) / 2);
+        QCOMPARE(row.min, 1);
+        QCOMPARE(row.max, runs);
+        QCOMPARE(row.medianPerRun, 5001.0);
+        QVERIFY(metricOf(*profile, row, "peak") == runs);
+        QVERIFY(metricOf(*profile, row, "shared") == 2500.5);
+        QCOMPARE(rowOf(profile, "late").count, 1);
+        QVERIFY(!rowOf(profile, "late").total);
+        for (RunId run = 0; run < runs; ++run)
+            QCOMPARE(profile->summaries[run].accounts.at(0).measured, run + 1);
+    }
+
     void withSeveralRunsSharesLeaveOutTheSetUp() {
         const auto profile = drafted([](Draft& s) {
             s.span("load", 0, 900);

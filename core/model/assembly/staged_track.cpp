@@ -50,6 +50,7 @@ void stableSort(std::vector<T>& values, Less less) {
 
 void fillColumns(SpanColumns& columns, const std::vector<StagedSpan>& spans, Nesting nesting) {
     const auto fill = [&spans]<typename T>(std::vector<T>& column, T StagedSpan::* field) {
+        reserveMapped(column, spans.size());
         column.resize(spans.size());
         std::ranges::transform(spans, column.begin(), field);
     };
@@ -117,8 +118,11 @@ void nestByTime(SpanColumns& spans) {
 
 void nestByLevel(SpanColumns& spans) {
     std::unordered_map<RunId, std::vector<std::uint32_t>> latestByLevel;
+    std::vector<std::uint32_t>* ofRun = nullptr;
     for (std::uint32_t span = 0; span < spans.size(); ++span) {
-        std::vector<std::uint32_t>& latest = latestByLevel[spans.runOf(span)];
+        if (ofRun == nullptr || spans.runOf(span) != spans.runOf(span - 1))
+            ofRun = &latestByLevel[spans.runOf(span)];
+        std::vector<std::uint32_t>& latest = *ofRun;
         const std::size_t level = spans.level[span];
         latest.resize(std::max(latest.size(), level + 1), noId);
         for (std::size_t above = level; above-- > 0 && spans.parent[span] == noId;) {
@@ -132,6 +136,8 @@ void nestByLevel(SpanColumns& spans) {
 
 void subtractChildren(SpanColumns& spans) {
     spans.self = spans.duration;
+    if (std::ranges::all_of(spans.parent, [](std::uint32_t parent) { return parent == noId; }))
+        return;
     std::vector<Nanos> coveredUntil = spans.start;
     for (std::size_t span = 0; span < spans.size(); ++span) {
         const std::uint32_t parent = spans.measuredParent(span);
@@ -148,8 +154,8 @@ void subtractChildren(SpanColumns& spans) {
 
 } // namespace
 
-void StagedTrack::nestEarly(std::vector<StagedSpan>& spareBuffer) {
-    nested = nestSpans(spans, Nesting::ByTime);
+void StagedTrack::nestEarly(Nesting nesting, std::vector<StagedSpan>& spareBuffer) {
+    nested = nestSpans(spans, nesting);
     spans.clear();
     spareBuffer = std::exchange(spans, {});
 }

@@ -28,9 +28,9 @@ struct StagedEnd {
 };
 
 struct StagedTrack {
-    // For whole spans on the common axis that nest by time. It hands over their buffer, for the next track to reuse.
-    void nestEarly(std::vector<StagedSpan>& spareBuffer);
-    // If more spans arrive after all.
+    // For whole spans on the common axis. It hands over their buffer, for the next track to reuse.
+    void nestEarly(Nesting nesting, std::vector<StagedSpan>& spareBuffer);
+    // If more spans arrive after all. Their levels are lost.
     void undoNesting();
 
     std::vector<StagedSpan> spans;
