@@ -47,8 +47,8 @@ void checkLogSpeed(Bench& bench, const std::string& what, const std::function<st
         byCpu[pair] = sizeRatio * floor.cpuSeconds / cost.cpuSeconds;
         byWall[pair] = sizeRatio * floor.wallSeconds / cost.wallSeconds;
     }
-    bench.atLeast(what + ": bytes per CPU second / those of JSON", medianOf(std::span<double>(byCpu)), 0.5);
-    bench.note(what + ": bytes per wall second / those of JSON on all cores", medianOf(std::span<double>(byWall)));
+    bench.atLeast(what + ": bytes a second / those of JSON", medianOf(std::span<double>(byWall)), 0.5);
+    bench.note(what + ": the same by CPU time", medianOf(std::span<double>(byCpu)));
     bench.note(what + ": peak memory / file size", cost.peakBytes / size);
 
     writeLog(log, piece, logBytes / 10, 0);
