@@ -286,7 +286,7 @@ private:
             if (tally.parent != envelope || (tally.flags & flag::concurrent) != 0)
                 continue;
             totals.add(tally.name, tally.total);
-            account.plainSum = saturatingAdd(account.plainSum, tally.total.value_or(0));
+            account.plainSum = saturatingAdd(account.plainSum, tally.total.valueOr(0));
         }
         account.parts = totals.namedParts(m_profile.names, maxEnvelopeParts);
     }
@@ -304,7 +304,7 @@ private:
             if ((tally.flags & flag::unmeasured) != 0 || (!tally.self && tally.category == noId))
                 continue;
             totals.add(tally.category == noId ? tally.name : tally.category, tally.self);
-            account.plainSum = saturatingAdd(account.plainSum, tally.self.value_or(0));
+            account.plainSum = saturatingAdd(account.plainSum, tally.self.valueOr(0));
         }
         if (!account.measured)
             account.measured = roots;

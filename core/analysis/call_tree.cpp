@@ -120,7 +120,7 @@ private:
         }
         std::vector<MetricValue> value{{.metric = criticalMetric(m_profile)}};
         for (const auto [span, time] : critical) {
-            value[0].value = static_cast<long double>(time);
+            value[0].value = static_cast<double>(time);
             m_metrics[nodeOf[span]].add(m_profile, noId, value);
         }
     }

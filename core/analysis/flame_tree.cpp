@@ -96,7 +96,7 @@ std::vector<FlameMeasure> flameMeasures(const Profile& profile) {
     for (const TallySnapshot& snapshot : profile.snapshots) {
         for (const Tally& tally : snapshot.tallies) {
             timed |= tally.total || tally.self;
-            counted |= tally.count.has_value();
+            counted |= static_cast<bool>(tally.count);
             for (const MetricValue& value : tally.metrics)
                 used[value.metric] = true;
         }

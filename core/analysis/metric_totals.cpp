@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 namespace reckon {
 
@@ -10,45 +11,61 @@ const MetricResult* findMetric(const std::vector<MetricResult>& results, MetricI
     return found == results.end() ? nullptr : &*found;
 }
 
-void MetricTotals::add(const Catalog& catalog, RunId run, const std::vector<MetricValue>& values) {
-    const auto metricOf = [](const Total& total) { return total.sum.metric; };
-    // Values mostly come in the order of their metrics, which spares the search.
-    auto next = m_totals.begin();
-    for (const MetricValue& value : values) {
-        const bool isNext = next != m_totals.end() && metricOf(*next) == value.metric;
-        const auto total = isNext ? next : std::ranges::lower_bound(m_totals, value.metric, {}, metricOf);
-        if (total == m_totals.end() || metricOf(*total) != value.metric) {
-            next = m_totals.insert(total, {value, run}) + 1;
-            continue;
-        }
-        next = total + 1;
-        const MetricRule rule = catalog.metrics[value.metric].rule;
-        MetricValue& sum = total->sum;
-        sum.value = rule == MetricRule::Maximum ? std::max(sum.value, value.value) : sum.value + value.value;
-        if (rule != MetricRule::SharedRatio || total->lastRun != run)
-            sum.weight += value.weight;
-        sum.upperBound |= value.upperBound;
-        total->lastRun = run;
+inline void MetricTotals::Total::add(MetricRule rule, const Total& part) {
+    if (rule != MetricRule::Maximum) {
+        // Knuth's two-sum, which recovers what the addition rounds away.
+        const double sum = high + part.high;
+        const double taken = sum - high;
+        low += (high - (sum - taken)) + (part.high - taken) + part.low;
+        high = sum;
+    } else if (std::tie(high, low) < std::tie(part.high, part.low)) {
+        high = part.high;
+        low = part.low;
     }
+    if (rule != MetricRule::SharedRatio || lastRun != part.lastRun)
+        weight += part.weight;
+    upperBound |= part.upperBound;
+    lastRun = part.lastRun;
+}
+
+[[gnu::always_inline]] inline MetricTotals::Position MetricTotals::addPart(const Catalog& catalog, const Total& part,
+                                                                           Position guess) {
+    if (guess == m_totals.end() || guess->metric != part.metric) {
+        guess = std::ranges::find(m_totals, MetricId{part.metric}, &Total::metric);
+        if (guess == m_totals.end())
+            return m_totals.insert(guess, Total(part)) + 1;
+    }
+    guess->add(catalog.metrics[part.metric].rule, part);
+    return guess + 1;
+}
+
+void MetricTotals::add(const Catalog& catalog, RunId run, const std::vector<MetricValue>& values) {
+    // Values mostly come in the same order each time, which spares the search.
+    auto next = m_totals.begin();
+    for (const auto& [value, weight, metric, upperBound, excess] : values)
+        next = addPart(catalog, {value, static_cast<double>(excess), weight, metric, run, upperBound}, next);
 }
 
 void MetricTotals::absorb(const Catalog& catalog, const MetricTotals& other) {
-    for (const auto& [sum, lastRun] : other.m_totals)
-        add(catalog, lastRun, {sum});
+    auto next = m_totals.begin();
+    for (const Total& part : other.m_totals)
+        next = addPart(catalog, part, next);
 }
 
 std::vector<MetricResult> MetricTotals::results(const Catalog& catalog, std::int64_t iterations) const {
     std::vector<MetricResult> results;
-    for (const auto& [sum, lastRun] : m_totals) {
-        const MetricRule rule = catalog.metrics[sum.metric].rule;
+    for (const Total& total : m_totals) {
+        const MetricRule rule = catalog.metrics[total.metric].rule;
+        const long double sum = static_cast<long double>(total.high) + total.low;
         long double divisor = 1;
         if (rule == MetricRule::PerRun)
             divisor = static_cast<long double>(iterations);
         else if (rule == MetricRule::Ratio || rule == MetricRule::SharedRatio)
-            divisor = sum.weight;
-        if (divisor > 0 && std::isfinite(sum.value / divisor))
-            results.push_back({sum.value / divisor, sum.metric, sum.upperBound});
+            divisor = total.weight;
+        if (divisor > 0 && std::isfinite(sum / divisor))
+            results.push_back({sum / divisor, total.metric, total.upperBound});
     }
+    std::ranges::sort(results, {}, &MetricResult::metric);
     return results;
 }
 

@@ -26,9 +26,20 @@ public:
 
 private:
     struct Total {
-        MetricValue sum;
+        // The value is the sum of the two, which keeps 64-bit counters exact and is quicker than a long double.
+        double high = 0;
+        double low = 0;
+        double weight = 0;
+        MetricId metric = noId;
         RunId lastRun = noId;
+        bool upperBound = false;
+
+        void add(MetricRule rule, const Total& part);
     };
+    using Position = std::vector<Total>::iterator;
+
+    // Returns the position after the one that it added to. `guess` is tried first.
+    Position addPart(const Catalog& catalog, const Total& part, Position guess);
 
     std::vector<Total> m_totals;
 };

@@ -7,6 +7,7 @@
 #include "core/analysis/statistics.h"
 #include "core/model/metric_keys.h"
 #include "core/model/parallel.h"
+#include "core/model/prefetch.h"
 
 #include <cmath>
 #include <set>
@@ -20,23 +21,6 @@ constexpr std::string_view processField = "process";
 
 void addTo(std::optional<std::int64_t>& total, std::int64_t value) {
     total = saturatingAdd(total.value_or(0), value);
-}
-
-// Each snapshot, and the metrics of each tally, are an allocation of their own, so the processor cannot guess what
-// comes next. This asks for the metrics of the next snapshot and the tallies of the one after it. Unless it is inlined,
-// the compiler drops it for having no effect.
-[[gnu::always_inline]] inline void prefetchAfter(const std::vector<TallySnapshot>& snapshots, std::size_t index) {
-    const auto prefetch = [](const auto& values) __attribute__((always_inline)) {
-        constexpr std::size_t cacheLine = 64;
-        const auto bytes = std::as_bytes(std::span(values));
-        for (std::size_t at = 0; at < bytes.size(); at += cacheLine)
-            __builtin_prefetch(&bytes[at]);
-    };
-    if (index + 2 >= snapshots.size())
-        return;
-    prefetch(snapshots[index + 2].tallies);
-    for (const Tally& tally : snapshots[index + 1].tallies)
-        prefetch(tally.metrics);
 }
 
 struct RowSums {
@@ -250,11 +234,13 @@ private:
     }
 
     void addSnapshots(std::size_t first, std::size_t last) {
+        const std::vector<TallySnapshot>& snapshots = m_profile.snapshots;
         for (std::size_t index = first; index < last; ++index) {
-            if (!m_slice.includesTallies(m_profile.snapshots[index].run))
+            if (!m_slice.includesTallies(snapshots[index].run))
                 continue;
-            prefetchAfter(m_profile.snapshots, index);
-            addTallies(m_profile.snapshots[index]);
+            if (index + 2 < last)
+                prefetchRows(snapshots[index + 1].tallies, snapshots[index + 2].tallies);
+            addTallies(snapshots[index]);
         }
     }
 
@@ -305,8 +291,7 @@ private:
     }
 
     void addTally(RowSums& sums, const Tally& tally, RunId run, bool nested) const {
-        const RunShare share{run, tally.count.value_or(0), nested ? 0 : tally.total.value_or(0),
-                             tally.self.value_or(0)};
+        const RunShare share{run, tally.count.valueOr(0), nested ? 0 : tally.total.valueOr(0), tally.self.valueOr(0)};
         sums.metrics.add(m_profile, run, tally.metrics);
         // A name that keeps coming is probably in most runs, and each regrowth touches fresh memory.
         if (std::vector<RunShare>& shares = sums.row.byRun; shares.size() >= 1024 && shares.size() == shares.capacity())
@@ -347,7 +332,7 @@ private:
         }
         for (RowSums& sums : m_rows) {
             if (traced[sums.row.scope] && !sums.durations.empty())
-                sums.metrics.add(m_profile, noId, {{static_cast<long double>(sums.critical), 1, metric}});
+                sums.metrics.add(m_profile, noId, {{static_cast<double>(sums.critical), 1, metric}});
         }
     }
 

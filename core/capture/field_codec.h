@@ -34,11 +34,9 @@ private:
     }
     // Byte-swapped, since round numbers have only zeros at the low end.
     void put(double value) { putVarint(m_out, __builtin_bswap64(std::bit_cast<std::uint64_t>(value))); }
-    // Two doubles add up to any 64-bit counter exactly.
-    void put(long double value) {
-        const auto high = static_cast<double>(value);
-        put(high);
-        put(value == high ? 0.0 : static_cast<double>(value - high));
+    void put(OptionalAmount amount) {
+        std::optional<std::int64_t> value = amount;
+        put(value);
     }
     void put(std::string_view text) { putBytes(m_out, text); }
     void put(Ref ref) { putVarint(m_out, ref.id == noId ? 0 : m_ids.translate(ref.table, ref.id) + 1); }
@@ -97,12 +95,10 @@ private:
         value = static_cast<std::int64_t>(zigzag >> 1 ^ (0 - (zigzag & 1)));
     }
     void take(double& value) { value = std::bit_cast<double>(__builtin_bswap64(takeVarint(m_in))); }
-    void take(long double& value) {
-        double high = 0;
-        double low = 0;
-        take(high);
-        take(low);
-        value = static_cast<long double>(high) + low;
+    void take(OptionalAmount& amount) {
+        std::optional<std::int64_t> value;
+        take(value);
+        amount = value;
     }
     void take(std::string_view& text) { text = takeBytes(m_in); }
     void take(std::string& text) { text = takeBytes(m_in); }

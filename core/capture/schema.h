@@ -186,7 +186,11 @@ void fields(auto& io, Loss& v) {
 }
 
 void fields(auto& io, MetricValue& v) {
-    io(Ref{Tag::Metric, v.metric}, v.value, v.weight, v.upperBound);
+    double excess = v.excess;
+    io(Ref{Tag::Metric, v.metric}, v.value, excess, v.weight, v.upperBound);
+    // Only reading can have changed it.
+    if (excess != v.excess)
+        v.setExact(static_cast<long double>(v.value) + excess);
 }
 
 void fields(auto& io, Tally& v) {

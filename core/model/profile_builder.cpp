@@ -46,12 +46,12 @@ void deriveTallyTimes(std::vector<Tally>& tallies, std::vector<std::optional<Nan
         Tally& tally = tallies[index];
         if (tally.parent >= index)
             tally.parent = noId;
-        for (std::optional<std::int64_t>* value : {&tally.count, &tally.total, &tally.self, &tally.min, &tally.max}) {
-            if (*value && **value < 0)
-                value->reset();
+        for (OptionalAmount* amount : {&tally.count, &tally.total, &tally.self, &tally.min, &tally.max}) {
+            if (amount->valueOr(0) < 0)
+                *amount = {};
         }
         if (!tally.total && (tally.self || (childTime[index] && (tally.flags & flag::unmeasured) != 0)))
-            tally.total = saturatingAdd(tally.self.value_or(0), childTime[index].value_or(0));
+            tally.total = saturatingAdd(tally.self.valueOr(0), childTime[index].value_or(0));
         if (tally.total && !tally.self)
             tally.self = std::max<Nanos>(*tally.total - childTime[index].value_or(0), 0);
         if (tally.total && tally.parent != noId)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/model/ids.h"
+#include "core/model/optional_amount.h"
 
 #include <optional>
 #include <string>
@@ -51,12 +52,21 @@ struct SpanRecord {
 };
 
 struct MetricValue {
-    // Wide enough to hold a 64-bit counter exactly.
-    long double value = 0;
+    double value = 0;
     // The denominator of a ratio.
     double weight = 1;
     MetricId metric = noId;
     bool upperBound = false;
+    // What `value` lacks of a 64-bit counter that no double equals.
+    std::int16_t excess = 0;
+
+    long double exact() const { return static_cast<long double>(value) + excess; }
+    void setExact(long double number) {
+        constexpr auto most = std::numeric_limits<std::int16_t>::max();
+        value = static_cast<double>(number);
+        const long double rest = number - value;
+        excess = static_cast<std::int16_t>(rest >= -most && rest <= most ? rest : 0);
+    }
 };
 
 // A total without a start. One with neither count nor time only adds its metrics to the row of its name.
@@ -67,12 +77,12 @@ struct Tally {
     // The account part that its self time goes to; noId for its own name.
     NameId category = noId;
     std::uint8_t flags = 0;
-    std::optional<std::int64_t> count;
-    // Give either or both: the builder derives the other from the children.
-    std::optional<Nanos> total;
-    std::optional<Nanos> self;
-    std::optional<Nanos> min;
-    std::optional<Nanos> max;
+    OptionalAmount count;
+    // In nanoseconds. Give either or both: the builder derives the other from the children.
+    OptionalAmount total;
+    OptionalAmount self;
+    OptionalAmount min;
+    OptionalAmount max;
     std::vector<MetricValue> metrics;
 };
 

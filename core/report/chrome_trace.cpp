@@ -321,7 +321,7 @@ private:
             const Metric& metric = m_profile.metrics[value.metric];
             const long double divisor = metric.rule == MetricRule::PerRun ? m_profile.runs[snapshot.run].iterations : 1;
             const bool ratio = metric.rule == MetricRule::Ratio || metric.rule == MetricRule::SharedRatio;
-            const auto shown = static_cast<double>(value.value / (ratio ? value.weight : divisor));
+            const auto shown = static_cast<double>(value.exact() / (ratio ? value.weight : divisor));
             if (!std::isfinite(shown))
                 continue;
             facts.number((value.upperBound ? "at_most." : "metrics.") + metric.key, shown);
@@ -353,7 +353,7 @@ private:
             if (!m_wanted[tally.name])
                 continue;
             Place& outer = places[placeOf.back()];
-            const Nanos length = tally.total.value_or(0);
+            const Nanos length = tally.total.valueOr(0);
             const bool fits = length <= outer.range.end - outer.cursor;
             const Nanos start = fits ? outer.cursor : outer.range.start;
             const Place place{fits ? outer.lane : laneCount++,

@@ -134,7 +134,7 @@ std::vector<MetricValue> OwnExport::metricsOf(std::string_view facts, RunId run)
             return true;
         if (group != "weights") {
             const bool perRun = catalog.metrics[metric->second].rule == MetricRule::PerRun;
-            const long double runs = perRun ? catalog.runs[run].iterations : 1;
+            const auto runs = static_cast<double>(perRun ? catalog.runs[run].iterations : 1);
             values.push_back({.value = *number * runs, .metric = metric->second, .upperBound = group == "at_most"});
         } else if (!values.empty()) {
             values.back().value *= *number;

@@ -2,9 +2,11 @@
 
 #include "importers/text/scan.h"
 
+#include <algorithm>
 #include <array>
 #include <memory_resource>
 #include <set>
+#include <span>
 
 namespace reckon::halide {
 namespace {
@@ -65,32 +67,30 @@ std::string_view funcIn(std::string_view message, const AdviceKind& kind) {
 // The report's times by the name of the row, over all instances.
 class RowTimes {
 public:
-    RowTimes(const NameTable& names, const Report& report, std::pmr::memory_resource& memory)
-        : m_rows(2 * report.entries.size(), &memory) {
+    RowTimes(const NameTable& names, const Report& report)
+        : m_names(names) {
         const std::vector<Nanos> subtree = subtreeTimes(report);
+        m_rows.reserve(subtree.size());
         for (std::size_t i = 0; i < subtree.size(); ++i) {
             const Entry& entry = report.entries[i];
-            const std::string_view name = names[entry.name];
-            Row& row = m_rows[name];
-            row.self = saturatingAdd(row.self, entry.time);
-            row.subtree = saturatingAdd(row.subtree, subtree[i]);
-            row.mayBeCut = row.mayBeCut || entry.mayBeCut;
+            m_rows.push_back({entry.name, entry.mayBeCut, entry.time, subtree[i]});
             if (entry.kind == Kind::Malloc)
                 m_malloc = entry.time;
             else if (entry.kind == Kind::Free)
                 m_free = entry.time;
             else if (isCopy(entry.kind))
-                addCopy(name.substr(0, name.rfind(" (c")), entry.time);
+                addCopy(names[entry.name].substr(0, names[entry.name].rfind(" (c")), entry.time);
         }
+        std::ranges::sort(m_rows, {}, &Row::name);
     }
 
     // The row of that name or else the longest cut name that starts it; empty if there is none.
     std::string_view rowOf(std::string_view func) const {
         constexpr std::size_t longestCell = 100;
-        if (m_rows.contains(func))
+        if (func.empty() || !instancesOf(func).empty())
             return func;
         for (std::string_view cut = func.substr(0, longestCell); !cut.empty(); cut.remove_suffix(1)) {
-            if (const auto row = m_rows.find(cut); row != m_rows.end() && row->second.mayBeCut)
+            if (std::ranges::any_of(instancesOf(cut), &Row::mayBeCut))
                 return cut;
         }
         return {};
@@ -105,22 +105,31 @@ public:
             const auto copies = m_copies.find(name);
             return copies == m_copies.end() ? std::nullopt : std::optional(copies->second);
         }
-        const auto row = m_rows.find(name);
-        if (stake == Stake::None || row == m_rows.end())
+        if (stake == Stake::None)
             return std::nullopt;
-        return stake == Stake::Self ? row->second.self : row->second.subtree;
+        std::optional<Nanos> time;
+        for (const Row& row : instancesOf(name))
+            time = saturatingAdd(time.value_or(0), stake == Stake::Self ? row.self : row.subtree);
+        return time;
     }
 
 private:
     struct Row {
+        NameId name = noId;
+        bool mayBeCut = false;
         Nanos self = 0;
         Nanos subtree = 0;
-        bool mayBeCut = false;
     };
+
+    std::span<const Row> instancesOf(std::string_view name) const {
+        return std::ranges::equal_range(m_rows, m_names.find(name), {}, &Row::name);
+    }
 
     void addCopy(std::string_view func, Nanos time) { m_copies[func] = saturatingAdd(m_copies[func], time); }
 
-    std::pmr::unordered_map<std::string_view, Row> m_rows;
+    const NameTable& m_names;
+    // Ordered by name.
+    std::vector<Row> m_rows;
     std::unordered_map<std::string_view, Nanos> m_copies;
     Nanos m_malloc = 0;
     Nanos m_free = 0;
@@ -134,7 +143,7 @@ std::vector<ClassifiedAdvice> classifyAdvice(const NameTable& names, const Repor
     // A JIT log has advice in each of its many reports.
     std::array<std::byte, 4096> buffer;
     std::pmr::monotonic_buffer_resource memory(buffer.data(), buffer.size());
-    const RowTimes times(names, report, memory);
+    const RowTimes times(names, report);
     std::vector<ClassifiedAdvice> classified;
     classified.reserve(report.advice.size());
     std::pmr::set<std::pair<std::string_view, std::string_view>> seen(&memory);

@@ -64,12 +64,14 @@ void readMetrics(const JsonRecord& func, const JsonRecord& canonical, const Repo
     for (std::size_t i = 0; i < measures().size(); ++i) {
         const MeasureInfo& info = measures()[i];
         const bool bound = info.approximatedBit >= 0 && ((approximated >> info.approximatedBit) & 1) != 0;
-        if (const auto value = func.number(info.key); value >= 0 && info.isCounter())
-            addMetric(entry, static_cast<Measure>(i), *value, 1, bound);
+        if (const auto value = func.number(info.key); value >= 0 && info.isCounter()) {
+            addMetric(entry, static_cast<Measure>(i), 0, 1, bound);
+            entry.metrics.back().setExact(*value);
+        }
     }
     addRatio(entry, Measure::ActiveThreads, Measure::ThreadsNumerator, func.number("active_threads_denominator"));
     if (const MetricValue* threads = findMeasure(entry, Measure::ActiveThreads); threads && threads->weight > 0)
-        addThreadTime(entry, report, static_cast<double>(threads->value) / threads->weight);
+        addThreadTime(entry, report, threads->value / threads->weight);
     else if (threads && entry.time == 0)
         addThreadTime(entry, report, 0);
     addRatio(entry, Measure::AverageAllocation, Measure::MemoryTotal, func.number("num_allocs"));

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <bitset>
+#include <utility>
 
 namespace reckon::halide {
 namespace {
@@ -83,6 +84,7 @@ bool hasCounters(Kind kind) {
 void addRollUp(Entry& entry, Measure measure, const MetricValue& value) {
     addMetric(entry, static_cast<Measure>(table.size() + indexOf(measure)), value.value, value.weight,
               value.upperBound);
+    entry.metrics.back().excess = value.excess;
 }
 
 // A ratio of nothing is unknown, and the zero counters of a row such as "thread idle" are only padding.
@@ -91,6 +93,53 @@ bool saysNothing(Kind kind, const MetricValue& value) {
     if (!info.isCounter())
         return value.weight <= 0;
     return value.value == 0 && info.rule != Sum && !hasCounters(kind);
+}
+
+struct Subtotal {
+    MetricValue sum{.weight = 0};
+    // Every Func below has the measure.
+    bool known = true;
+};
+
+// `subtotals` is passed in only to spare its allocation.
+void rollUp(std::vector<Entry>& entries, Measure measure, std::vector<Subtotal>& subtotals) {
+    const MeasureInfo& info = table[indexOf(measure)];
+    const auto add = [&info](MetricValue& sum, const MetricValue& part) {
+        const bool joinsPeaks = info.rollUp == RollUp::SumOfPeaks && sum.value > 0 && part.value > 0;
+        sum.upperBound = sum.upperBound || part.upperBound || joinsPeaks;
+        // Beyond this a double no longer holds every integer.
+        if (sum.value + part.value < 0x1p53)
+            sum.value += part.value;
+        else
+            sum.setExact(sum.exact() + part.exact());
+        sum.weight = info.isCounter() ? 1 : sum.weight + part.weight;
+    };
+    subtotals.assign(entries.size(), {});
+    for (std::size_t i = entries.size(); i-- > 0;) {
+        Subtotal& subtotal = subtotals[i];
+        if (const MetricValue* own = findMeasure(entries[i], measure))
+            add(subtotal.sum, *own);
+        else if (hasCounters(entries[i].kind))
+            subtotal.known = false;
+        if (subtotal.known)
+            addRollUp(entries[i], measure, subtotal.sum);
+        if (const std::uint32_t parent = entries[i].parent; parent != noId) {
+            add(subtotals[parent].sum, subtotal.sum);
+            subtotals[parent].known = subtotals[parent].known && subtotal.known;
+        }
+    }
+}
+
+void latch(std::vector<Entry>& entries, Measure measure, std::vector<Subtotal>& subtotals) {
+    subtotals.assign(entries.size(), {});
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+        const MetricValue* own = findMeasure(entries[i], measure);
+        if (!own)
+            continue;
+        const bool inherits = own->value == 0 && entries[i].parent != noId;
+        subtotals[i].sum = inherits ? subtotals[entries[i].parent].sum : *own;
+        addRollUp(entries[i], measure, subtotals[i].sum);
+    }
 }
 
 } // namespace
@@ -105,6 +154,26 @@ const MetricValue* findMeasure(const Entry& entry, Measure measure) {
             return &value;
     }
     return nullptr;
+}
+
+void addRollUps(Report& report) {
+    // Legacy text has no tree, and a cut report may lack part of any subtree.
+    if (std::exchange(report.rolledUp, true) || isLegacy(report.dialect) || !report.complete)
+        return;
+    std::bitset<table.size()> present;
+    for (const Entry& entry : report.entries) {
+        for (const MetricValue& value : entry.metrics) {
+            if (value.metric < table.size())
+                present.set(value.metric);
+        }
+    }
+    std::vector<Subtotal> subtotals;
+    for (std::size_t i = 0; i < table.size(); ++i) {
+        if (present[i] && table[i].rollUp == RollUp::Latch)
+            latch(report.entries, static_cast<Measure>(i), subtotals);
+        else if (present[i] && table[i].rollUp != RollUp::None)
+            rollUp(report.entries, static_cast<Measure>(i), subtotals);
+    }
 }
 
 // Most primary metrics are the columns of Halide's own report. Its threads cover the subtree wherever it has a tree.
@@ -131,63 +200,10 @@ void MetricMapper::define(ProfileSink& sink, Dialect dialect) {
     }
 }
 
-void MetricMapper::rollUp(std::vector<Entry>& entries, Measure measure) {
-    const MeasureInfo& info = table[indexOf(measure)];
-    const auto add = [&info](MetricValue& sum, const MetricValue& part) {
-        const bool joinsPeaks = info.rollUp == RollUp::SumOfPeaks && sum.value > 0 && part.value > 0;
-        sum.upperBound = sum.upperBound || part.upperBound || joinsPeaks;
-        sum.value += part.value;
-        sum.weight = info.isCounter() ? 1 : sum.weight + part.weight;
-    };
-    m_subtotals.assign(entries.size(), {});
-    for (std::size_t i = entries.size(); i-- > 0;) {
-        Subtotal& subtotal = m_subtotals[i];
-        if (const MetricValue* own = findMeasure(entries[i], measure))
-            add(subtotal.sum, *own);
-        else if (hasCounters(entries[i].kind))
-            subtotal.known = false;
-        if (subtotal.known)
-            addRollUp(entries[i], measure, subtotal.sum);
-        if (const std::uint32_t parent = entries[i].parent; parent != noId) {
-            add(m_subtotals[parent].sum, subtotal.sum);
-            m_subtotals[parent].known = m_subtotals[parent].known && subtotal.known;
-        }
-    }
-}
-
-void MetricMapper::latch(std::vector<Entry>& entries, Measure measure) {
-    m_subtotals.assign(entries.size(), {});
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-        const MetricValue* own = findMeasure(entries[i], measure);
-        if (!own)
-            continue;
-        const bool inherits = own->value == 0 && entries[i].parent != noId;
-        m_subtotals[i].sum = inherits ? m_subtotals[entries[i].parent].sum : *own;
-        addRollUp(entries[i], measure, m_subtotals[i].sum);
-    }
-}
-
 void MetricMapper::convert(ProfileSink& sink, Report& report) {
     if (m_ids.empty())
         define(sink, report.dialect);
-
-    // Legacy text has no tree, and a cut report may lack part of any subtree.
-    std::bitset<table.size()> present;
-    if (!isLegacy(report.dialect) && report.complete) {
-        for (const Entry& entry : report.entries) {
-            for (const MetricValue& value : entry.metrics) {
-                if (value.metric < table.size())
-                    present.set(value.metric);
-            }
-        }
-    }
-    for (std::size_t i = 0; i < table.size(); ++i) {
-        if (present[i] && table[i].rollUp == RollUp::Latch)
-            latch(report.entries, static_cast<Measure>(i));
-        else if (present[i] && table[i].rollUp != RollUp::None)
-            rollUp(report.entries, static_cast<Measure>(i));
-    }
-
+    addRollUps(report);
     for (Entry& entry : report.entries) {
         std::erase_if(entry.metrics, [&entry](const MetricValue& value) { return saysNothing(entry.kind, value); });
         for (MetricValue& value : entry.metrics)
@@ -195,7 +211,7 @@ void MetricMapper::convert(ProfileSink& sink, Report& report) {
     }
 }
 
-void addSubtreeMetric(Entry& entry, Measure measure, long double value, double weight) {
+void addSubtreeMetric(Entry& entry, Measure measure, double value, double weight) {
     addRollUp(entry, measure, {.value = value, .weight = weight});
 }
 

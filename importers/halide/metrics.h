@@ -69,8 +69,8 @@ struct MeasureInfo {
 
 std::span<const MeasureInfo> measures();
 
-inline void addMetric(Entry& entry, Measure measure, long double value, double weight = 1, bool upperBound = false) {
-    // Copying a long double that has just been stored stalls the processor, so it is built in place.
+inline void addMetric(Entry& entry, Measure measure, double value, double weight = 1, bool upperBound = false) {
+    // Copying a struct that has just been stored stalls the processor, so it is built in place.
     MetricValue& added = entry.metrics.emplace_back();
     added.value = value;
     added.weight = weight;
@@ -85,10 +85,13 @@ inline void addThreadTime(Entry& entry, const Report& report, double threads) {
 }
 
 // For a roll-up that the report gives without the values that it was made from.
-void addSubtreeMetric(Entry& entry, Measure measure, long double value, double weight);
+void addSubtreeMetric(Entry& entry, Measure measure, double value, double weight);
 
 // Null if the entry lacks it.
 const MetricValue* findMeasure(const Entry& entry, Measure measure);
+
+// Gives each entry the measures of its subtree, once. It touches only the report, so any thread may call it.
+void addRollUps(Report& report);
 
 // Turns the entries' measures into the metrics of a sink.
 class MetricMapper {
@@ -97,19 +100,10 @@ public:
     void convert(ProfileSink& sink, Report& report);
 
 private:
-    struct Subtotal {
-        MetricValue sum{.weight = 0};
-        // Every Func below has the measure.
-        bool known = true;
-    };
-
     void define(ProfileSink& sink, Dialect dialect);
-    void rollUp(std::vector<Entry>& entries, Measure measure);
-    void latch(std::vector<Entry>& entries, Measure measure);
 
     // One for each measure, then one for each roll-up.
     std::vector<MetricId> m_ids;
-    std::vector<Subtotal> m_subtotals;
 };
 
 } // namespace reckon::halide

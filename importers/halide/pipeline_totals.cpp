@@ -43,7 +43,7 @@ void PipelineTotals::addCounters(const Entry& entry, Node& node) {
     for (const MetricValue& metric : entry.metrics) {
         if (metric.metric >= measureCount)
             continue;
-        const auto value = static_cast<double>(metric.value);
+        const double value = metric.value;
         func.sums[metric.metric] += value;
         func.known |= std::uint64_t{1} << metric.metric;
         func.approximated = func.approximated || metric.upperBound;

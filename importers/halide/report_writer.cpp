@@ -211,7 +211,7 @@ TallySnapshot ReportWriter::snapshotOf(Report& report, RunId run) {
                                     .parent = entry.parent,
                                     .category = m_categories[static_cast<std::size_t>(entry.kind)],
                                     .flags = entry.kind == Kind::Section ? flag::unmeasured : std::uint8_t{0},
-                                    .self = timed ? std::optional(entry.time) : std::nullopt,
+                                    .self = timed ? entry.time : OptionalAmount(),
                                     .metrics = std::move(entry.metrics)});
     }
     return snapshot;

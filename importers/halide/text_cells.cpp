@@ -41,8 +41,29 @@ struct Fixed {
     return Fixed{negative ? -static_cast<std::int64_t>(digits) : static_cast<std::int64_t>(digits), decimals};
 }
 
+// As trimRight(), but quick on the many spaces after a short name.
+std::string_view dropPadding(std::string_view text) {
+    while (consumeSuffix(text, "    ")) {}
+    return trimRight(text);
+}
+
 Nanos toNanos(double time) {
     return time < static_cast<double>(maxTime) ? static_cast<Nanos>(time) : maxTime;
+}
+
+bool takeTime(std::string_view& text, PrintedTime& printed) {
+    std::string_view rest = text;
+    const std::optional<Fixed> time = takeFixed(rest);
+    const std::size_t shift = takeToken(rest, "ms") ? 6 : 9;
+    if (!time || (shift == 9 && !takeToken(rest, "s")) || !takeToken(rest, "("))
+        return false;
+    const std::optional<Fixed> percent = takeFixed(rest);
+    if (!percent || !takeToken(rest, "%)") || !time->fits(shift) || !percent->fits(1))
+        return false;
+    text = rest;
+    printed = {time->digits * time->step(shift), time->step(shift), percent->digits * percent->step(1),
+               percent->step(1)};
+    return true;
 }
 
 bool takeLegacyField(std::string_view& text, LegacyRow& row) {
@@ -111,32 +132,18 @@ TimeRange PrintedTime::bounds(std::int64_t timedRuns, Nanos total) const {
     return both.start < both.end ? both : byTime;
 }
 
-std::optional<PrintedTime> takeTime(std::string_view& text) {
-    std::string_view rest = text;
-    const std::optional<Fixed> time = takeFixed(rest);
-    const std::size_t shift = takeToken(rest, "ms") ? 6 : 9;
-    if (!time || (shift == 9 && !takeToken(rest, "s")) || !takeToken(rest, "("))
-        return std::nullopt;
-    const std::optional<Fixed> percent = takeFixed(rest);
-    if (!percent || !takeToken(rest, "%)") || !time->fits(shift) || !percent->fits(1))
-        return std::nullopt;
-    text = rest;
-    return PrintedTime{time->digits * time->step(shift), time->step(shift), percent->digits * percent->step(1),
-                       percent->step(1)};
-}
-
 [[gnu::flatten]] bool takeLegacyRow(std::string_view& text, LegacyRow& row) {
     const std::size_t first = text.find(':');
     for (std::size_t colon = first; colon != std::string_view::npos; colon = text.find(':', colon + 1)) {
         std::string_view rest = text.substr(colon + 1);
-        const std::optional<PrintedTime> time = takeTime(rest);
-        if (!time)
+        if (!takeTime(rest, row.time))
             continue;
         row.name = trim(text.substr(0, colon));
-        row.time = *time;
         // A name with a field in it is the remains of one row and the start of another.
         if (row.name.empty() || (colon != first && contains(row.name, ": ")))
             return false;
+        for (std::optional<double>* field : {&row.threads, &row.peak, &row.allocations, &row.average, &row.stack})
+            field->reset();
         while (!rest.empty() && takeLegacyField(rest, row)) {}
         text = rest;
         return true;
@@ -167,35 +174,37 @@ std::optional<std::string_view> takeCell(std::string_view& cells) {
 
 [[gnu::flatten]] bool takeQuantityCell(std::string_view& cells, std::optional<Quantity>& value) {
     std::string_view rest = skipPadding(cells);
-    if (!startsWith(rest, tableBar) && !(value = takeQuantity(rest)))
+    if (startsWith(rest, tableBar))
+        value.reset();
+    else if (!(value = takeQuantity(rest)))
         return false;
     cells = rest;
     return takeToken(cells, tableBar) || takeCell(cells);
 }
 
-[[gnu::flatten]] std::optional<TableRow> parseTableRow(std::string_view text) {
-    TableRow row;
-    while (takeToken(text, tableBar))
+[[gnu::flatten]] bool parseTableRow(std::string_view text, TableRow& row) {
+    for (row.bars = 0; takeToken(text, tableBar);)
         ++row.bars;
     if (takeToken(text, "├"))
         row.branch = TableRow::Branch::Middle;
     else if (takeToken(text, "└"))
         row.branch = TableRow::Branch::Last;
+    else
+        row.branch = TableRow::Branch::Root;
 
     const std::size_t bar = text.find(tableBar);
     if (bar == std::string_view::npos)
-        return std::nullopt;
-    row.name = trim(text.substr(0, bar));
+        return false;
+    row.name = trimLeft(dropPadding(text.substr(0, bar)));
     // A copy's name may be cut just after one of its spaces.
     row.fillsCell =
         bar == 0 || !isBlank(text[bar - 1]) || row.name.ends_with(" (copy") || row.name.ends_with(" (copy to");
     text.remove_prefix(bar + tableBar.size());
-    row.time = takeTime(text);
-    if (!row.time && !takeToken(text, "(allocation)"))
-        return std::nullopt;
-    if (takeToken(text, tableBar))
-        row.cells = text;
-    return row;
+    row.timed = takeTime(text, row.time);
+    if (!row.timed && !takeToken(text, "(allocation)"))
+        return false;
+    row.cells = takeToken(text, tableBar) ? text : std::string_view();
+    return true;
 }
 
 } // namespace reckon::halide

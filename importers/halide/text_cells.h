@@ -41,8 +41,6 @@ struct PrintedTime {
     TimeRange bounds(std::int64_t timedRuns, Nanos total) const;
 };
 
-std::optional<PrintedTime> takeTime(std::string_view& text);
-
 // A row of releases up to 21: "blur_x: 1.973ms (43%) threads: 1.025 peak: 98304 num: 1600 avg: 32768".
 struct LegacyRow {
     std::string_view name;
@@ -54,7 +52,6 @@ struct LegacyRow {
     std::optional<double> stack;
 };
 
-// `row` must be empty.
 bool takeLegacyRow(std::string_view& text, LegacyRow& row);
 
 // Whether the text is a legacy row that stops somewhere before the end of its percentage.
@@ -71,18 +68,19 @@ struct TableRow {
     Branch branch = Branch::Root;
     // One for each ancestor that has siblings still to come.
     std::size_t bars = 0;
-    // Nothing in a row that only allocates.
-    std::optional<PrintedTime> time;
+    // False in a row that only allocates.
+    bool timed = false;
+    PrintedTime time;
     // The further cells, each followed by a bar.
     std::string_view cells;
 };
 
-std::optional<TableRow> parseTableRow(std::string_view text);
+bool parseTableRow(std::string_view text, TableRow& row);
 
 // The next cell without its padding; nothing if no bar closes it.
 std::optional<std::string_view> takeCell(std::string_view& cells);
 
-// Leaves `value` alone for a blank cell. False for one that starts with no number, or that no bar closes.
+// A blank cell has no value. False for one that starts with no number, or that no bar closes.
 bool takeQuantityCell(std::string_view& cells, std::optional<Quantity>& value);
 
 } // namespace reckon::halide

@@ -3,6 +3,8 @@
 #include "importers/halide/text_report.h"
 #include "importers/text/scan.h"
 
+#include "core/model/parallel.h"
+#include "core/model/prefetch.h"
 #include "core/model/units.h"
 
 #include <fmt/format.h>
@@ -79,8 +81,8 @@ bool isCutHeader(std::string_view text, bool terminated) {
 
 // Whether a line outside any report is beyond doubt one of Halide's rows.
 bool isStrayRow(std::string_view text) {
-    if (contains(text, tableBar))
-        return parseTableRow(text).has_value();
+    if (TableRow row; contains(text, tableBar))
+        return parseTableRow(text, row);
     LegacyRow row;
     return takeLegacyRow(text, row) && (row.threads || row.allocations || row.stack || row.name.starts_with("halide_"));
 }
@@ -159,13 +161,8 @@ public:
             m_held[series.first].twin = writer.claimJsonTwin(m_held[series.last].report);
             m_held[series.first].alone = series.first == series.last;
         }
-        for (; !m_held.empty(); m_held.pop_front()) {
-            Held& held = m_held.front();
-            if (held.twin != noId && held.alone)
-                writer.supplement(held.report, held.twin);
-            else
-                writer.write(std::move(held.report), held.twin);
-        }
+        writeHeld(writer);
+        m_held.clear();
         writer.finish();
     }
 
@@ -187,6 +184,29 @@ private:
         std::size_t superseded = 0;
         std::size_t boundsQueries = 0;
     };
+
+    // Another core rolls the reports up, ahead of their turn.
+    void writeHeld(ReportWriter& writer) {
+        constexpr std::size_t grain = 512;
+        const auto forEachIn = [this](std::size_t piece, const auto& work) {
+            const std::size_t end = std::min((piece + 1) * grain, m_held.size());
+            for (std::size_t index = piece * grain; index < end; ++index) {
+                if (index + 2 < end)
+                    prefetchRows(m_held[index + 1].report.entries, m_held[index + 2].report.entries);
+                work(m_held[index]);
+            }
+            return true;
+        };
+        const auto rollUp = [](Held& held) { addRollUps(held.report); };
+        const auto write = [&writer](Held& held) {
+            if (held.twin != noId && held.alone)
+                writer.supplement(held.report, held.twin);
+            else
+                writer.write(std::move(held.report), held.twin);
+        };
+        forEachInParallel((m_held.size() + grain - 1) / grain, [&](std::size_t piece) { forEachIn(piece, rollUp); },
+                          [&](std::size_t piece) { return forEachIn(piece, write); });
+    }
 
     void forgetPrevious() {
         m_previous.clear();

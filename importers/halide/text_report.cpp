@@ -88,7 +88,7 @@ void TextReport::open(std::string_view pipeline, std::string_view text, const Li
     m_report.entries.reserve(m_rowsBefore);
     m_stage = Stage::Header;
     m_progress = {.ruled = ruled, .lastLine = line.number};
-    m_columns.clear();
+    forgetColumns();
     m_awaitingSibling.clear();
     if (!trimLeft(text).empty())
         read(text, line);
@@ -174,10 +174,9 @@ bool TextReport::readLegacy(std::string_view text, const Line& line) {
     // A web page puts all rows on one line.
     while (!(text = trimLeft(text)).empty()) {
         if (!takeSection(text)) {
-            LegacyRow row;
-            if (!takeLegacyRow(text, row))
+            if (!takeLegacyRow(text, m_legacyRow))
                 break;
-            addLegacyRow(row, line);
+            addLegacyRow(m_legacyRow, line);
         }
         own = true;
         m_stage = Stage::LegacyRows;
@@ -253,8 +252,8 @@ bool TextReport::readTable(std::string_view text, const Line& line) {
     }
     if (!endsWith(text, tableBar) && !contains(text, tableBar))
         return false;
-    if (const std::optional<TableRow> row = parseTableRow(text)) {
-        addTableRow(*row, line);
+    if (parseTableRow(text, m_tableRow)) {
+        addTableRow(m_tableRow, line);
     } else if (m_report.entries.empty() && (contains(text, "percent") || contains(text, "threads"))) {
         readLegend(text);
     } else if (m_stage == Stage::TableRows && m_progress.foreignLines == 0) {
@@ -269,6 +268,11 @@ bool TextReport::readTable(std::string_view text, const Line& line) {
     return true;
 }
 
+void TextReport::forgetColumns() {
+    m_columns.clear();
+    m_cells.fill(std::nullopt);
+}
+
 // The legend's second line has one word for each column after the time.
 void TextReport::readLegend(std::string_view text) {
     const std::size_t first = text.find("threads");
@@ -277,7 +281,7 @@ void TextReport::readLegend(std::string_view text) {
     text.remove_prefix(first);
     static constexpr auto words =
         std::to_array<std::string_view>({"threads", "loops", "tasks", "allocs", "mem", "mem", "ratio", ""});
-    m_columns.clear();
+    forgetColumns();
     while (const auto word = takeCell(text)) {
         auto column = static_cast<Column>(std::ranges::find(words, *word) - words.begin());
         if (column == Column::Peak && !m_columns.empty() && m_columns.back() == Column::Peak)
@@ -306,11 +310,11 @@ std::uint32_t TextReport::parentOf(const TableRow& row) {
 void TextReport::addTableRow(const TableRow& row, const Line& line) {
     Entry entry{.name = nameOfNextRow(row.name),
                 .parent = parentOf(row),
-                .kind = row.time ? kindOfName(row.name, row.fillsCell) : Kind::Allocation,
+                .kind = row.timed ? kindOfName(row.name, row.fillsCell) : Kind::Allocation,
                 .mayBeCut = row.fillsCell,
-                .time = row.time ? countTime(boundsOf(*row.time)) : 0};
+                .time = row.timed ? countTime(boundsOf(row.time)) : 0};
     // Bookkeeping comes first, so a later "free" is a Func of that name.
-    if (m_progress.seenFunc && row.time && !isCopy(entry.kind))
+    if (m_progress.seenFunc && row.timed && !isCopy(entry.kind))
         entry.kind = Kind::Func;
     m_progress.seenFunc = m_progress.seenFunc || entry.kind == Kind::Func;
 
@@ -336,15 +340,14 @@ bool TextReport::readCells(std::string_view cells, Entry& entry) {
             m_columns = {Threads, Allocations, Peak, Average};
     }
 
-    // A blank cell is a zero that the table has a column for.
-    std::array<std::optional<Quantity>, static_cast<std::size_t>(Other) + 1> values;
-    const auto valueOf = [&values](Column column) -> auto& { return values[static_cast<std::size_t>(column)]; };
+    const auto valueOf = [this](Column column) -> auto& { return m_cells[static_cast<std::size_t>(column)]; };
     const auto runs = static_cast<double>(m_report.runs);
+    // A blank cell is a zero that the table has a column for.
     const auto addCounter = [&](Column column, Measure measure) {
-        if (std::ranges::find(m_columns, column) != m_columns.end()) {
-            const Quantity perRun = valueOf(column).value_or(Quantity{});
-            addMetric(entry, measure, perRun.value == 0 ? 0 : std::round(perRun.value * runs), 1, perRun.upperBound);
-        }
+        if (const auto& perRun = valueOf(column))
+            addMetric(entry, measure, std::round(perRun->value * runs), 1, perRun->upperBound);
+        else if (std::ranges::find(m_columns, column) != m_columns.end())
+            addMetric(entry, measure, 0);
     };
     for (const Column column : m_columns) {
         if (column < Notes ? !takeQuantityCell(cells, valueOf(column)) : !takeCell(cells))
@@ -353,7 +356,7 @@ bool TextReport::readCells(std::string_view cells, Entry& entry) {
 
     entry.metrics.reserve(entry.kind == Kind::Func ? 13 : 2);
     // Weighed by finishTable(), which knows the subtree's time.
-    if (const auto threads = valueOf(Threads))
+    if (const auto& threads = valueOf(Threads))
         addSubtreeMetric(entry, Measure::ActiveThreads, threads->value, 1);
     if (entry.kind != Kind::Func && entry.kind != Kind::Allocation)
         return true;
@@ -361,16 +364,16 @@ bool TextReport::readCells(std::string_view cells, Entry& entry) {
     addCounter(Tasks, Measure::ParallelTasks);
     addCounter(Allocations, Measure::NumAllocs);
     // The peak is the stack's for a Func that is never on the heap.
-    const std::optional<Quantity> allocations = valueOf(Allocations);
+    const std::optional<Quantity>& allocations = valueOf(Allocations);
     const double peak = valueOf(Peak).value_or(Quantity{}).value;
     addMetric(entry, Measure::MemoryPeak, allocations ? peak : 0);
     if (!allocations)
         addMetric(entry, Measure::StackPeak, peak);
-    if (const auto average = valueOf(Average); average && allocations) {
+    if (const auto& average = valueOf(Average); average && allocations) {
         const double count = std::max(allocations->value * runs, 1.0);
         addMetric(entry, Measure::AverageAllocation, average->value * count, count, average->upperBound);
     }
-    if (const auto recompute = valueOf(Recompute))
+    if (const auto& recompute = valueOf(Recompute))
         addMetric(entry, Measure::Recompute, recompute->value, 1, recompute->upperBound);
     return true;
 }
@@ -423,7 +426,7 @@ void TextReport::finishTable() {
         // The threads, if the row has them, are its first metric and its only roll-up.
         const bool hasThreads = !entry.metrics.empty() && entry.metrics[0].metric >= measureCount;
         if (hasThreads) {
-            threadTime = static_cast<double>(entry.metrics[0].value) * static_cast<double>(subtree[i]);
+            threadTime = entry.metrics[0].value * static_cast<double>(subtree[i]);
             entry.metrics[0].weight = samplesIn(subtree[i]);
             entry.metrics[0].value *= entry.metrics[0].weight;
         }

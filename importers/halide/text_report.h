@@ -5,6 +5,8 @@
 #include "importers/halide/text_cells.h"
 #include "importers/text/importer.h"
 
+#include <array>
+
 namespace reckon::halide {
 
 inline constexpr std::string_view reportAnchor = "total time:";
@@ -40,6 +42,7 @@ private:
     bool takeSection(std::string_view& text);
     void addLegacyRow(const LegacyRow& row, const Line& line);
     bool readTable(std::string_view text, const Line& line);
+    void forgetColumns();
     void readLegend(std::string_view text);
     void addTableRow(const TableRow& row, const Line& line);
     std::uint32_t parentOf(const TableRow& row);
@@ -82,6 +85,10 @@ private:
     std::vector<NameId> m_rowNames;
     std::size_t m_rowsBefore = 0;
     std::vector<Column> m_columns;
+    // The row in hand, and its cells by Column. Clearing them as locals took as long as filling them.
+    LegacyRow m_legacyRow;
+    TableRow m_tableRow;
+    std::array<std::optional<Quantity>, static_cast<std::size_t>(Column::Notes)> m_cells;
     // The table rows whose later siblings are still to come, outermost first.
     std::vector<std::uint32_t> m_awaitingSibling;
 };

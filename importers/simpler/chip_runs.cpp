@@ -155,10 +155,10 @@ private:
             auto tally = std::ranges::find(snapshot.tallies, cost.name, &Tally::name);
             if (tally == snapshot.tallies.end())
                 tally = snapshot.tallies.insert(tally, {.name = cost.name, .flags = flag::concurrent});
-            tally->count = tally->count.value_or(0) + 1;
-            tally->total = saturatingAdd(tally->total.value_or(0), cost.length);
-            tally->min = std::min(tally->min.value_or(cost.length), cost.length);
-            tally->max = std::max(tally->max.value_or(cost.length), cost.length);
+            tally->count = tally->count.valueOr(0) + 1;
+            tally->total = saturatingAdd(tally->total.valueOr(0), cost.length);
+            tally->min = std::min(tally->min.valueOr(cost.length), cost.length);
+            tally->max = std::max(tally->max.valueOr(cost.length), cost.length);
         }
         m_sink.tallies(std::move(snapshot));
     }

@@ -135,7 +135,7 @@ void TraceColumns::add(ProfileSink& sink, std::string_view cells, std::int64_t l
         Column& column = m_columns[index];
         if (column.metric == noId)
             column = define(sink, index, unit);
-        const long double value = *number * scaleOf(unit);
+        const double value = *number * scaleOf(unit);
         // A launch too short for the clock still counts.
         const auto weight = static_cast<double>(column.weightedByTime ? std::max(time, launches) : launches);
         MetricValue& total = totals[index];

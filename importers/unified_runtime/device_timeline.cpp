@@ -23,11 +23,11 @@ SpanKind spanKindOf(CommandKind kind) {
 }
 
 struct Sum {
-    long double value = 0;
+    double value = 0;
     double weight = 0;
 
     void add(std::int64_t amount, std::int64_t amountWeight = 1) {
-        value += static_cast<long double>(amount);
+        value += static_cast<double>(amount);
         weight += static_cast<double>(amountWeight);
     }
 };
@@ -273,7 +273,7 @@ void Emitter::emitTallies() {
             if (sum.weight > 0)
                 tally.metrics.push_back({sum.value, sum.weight, m_sink.metric(std::move(metric))});
         };
-        add({static_cast<long double>(row.untimed), row.untimed > 0 && m_summary.extent ? 1.0 : 0.0},
+        add({static_cast<double>(row.untimed), row.untimed > 0 && m_summary.extent ? 1.0 : 0.0},
             {"untimed_commands", "Untimed", "", MetricRule::Sum, "Commands that ran without usable device times",
              true});
         add(row.bytes, {"copied_bytes", "Bytes", "B", MetricRule::Sum, "Bytes copied or filled", true});

@@ -131,7 +131,7 @@ void Session::emitTallies() {
         if (function.failed > 0) {
             const MetricId failed =
                 m_sink.metric({"failed_calls", "Failed", "", MetricRule::Sum, "Calls whose result was an error", true});
-            tally.metrics.push_back({.value = static_cast<long double>(function.failed), .metric = failed});
+            tally.metrics.push_back({.value = static_cast<double>(function.failed), .metric = failed});
         }
         snapshot.tallies.push_back(std::move(tally));
     }

@@ -84,7 +84,7 @@ private slots:
             const MetricId peak = s.sink.metric({.key = "peak", .rule = MetricRule::Maximum});
             const MetricId shared = s.sink.metric({.key = "shared", .rule = MetricRule::SharedRatio});
             for (std::int64_t run = 1; run <= runs; ++run) {
-                const auto value = static_cast<long double>(run);
+                const auto value = static_cast<double>(run);
                 const Tally tally{.name = s.sink.name("f"),
                                   .count = 2,
                                   .total = run,
@@ -157,12 +157,12 @@ private slots:
     }
 
     void eachMetricFollowsItsRule() {
-        constexpr std::uint64_t beyondDouble = (std::uint64_t{1} << 63) + 1;
+        constexpr std::uint64_t beyondDouble = (std::uint64_t{1} << 62) + 1;
         const auto profile = drafted([](Draft& s) {
             const auto metric = [&s](const char* key, MetricRule rule) {
                 return s.sink.metric({.key = key, .rule = rule});
             };
-            for (const long double value : {10, 30}) {
+            for (const double value : {10, 30}) {
                 const Tally instance{.name = s.sink.name("f"),
                                      .self = 600,
                                      .metrics = {{value, 1, metric("each", MetricRule::PerRun)},
@@ -172,8 +172,15 @@ private slots:
                 s.sink.tallies(
                     {s.addRun({.iterations = 10, .timedIterations = 4}), Domain::Host, {instance, instance}});
             }
-            const Tally exact{.name = s.sink.name("g"), .metrics = {{beyondDouble, 1, metric("sum", MetricRule::Sum)}}};
-            s.sink.tallies({0, Domain::Device, {exact}});
+            const auto counter = [&](long double number) {
+                Tally tally{.name = s.sink.name("g"),
+                            .metrics = {{.metric = metric("sum", MetricRule::Sum)},
+                                        {.metric = metric("peak", MetricRule::Maximum)}}};
+                for (MetricValue& value : tally.metrics)
+                    value.setExact(number);
+                return tally;
+            };
+            s.sink.tallies({0, Domain::Device, {counter(beyondDouble - 2), counter(beyondDouble), counter(3)}});
         });
         const Row row = rowOf(profile, "f");
         QCOMPARE(row.selfPerRun, 300.0);
@@ -183,7 +190,8 @@ private slots:
         QVERIFY(metricOf(*profile, row, "ratio") == 4);
         QVERIFY(metricOf(*profile, row, "shared") == 8);
         const auto reopened = throughCapture(*profile);
-        QVERIFY(metricOf(*reopened, rowOf(reopened, "g"), "sum") == beyondDouble);
+        QVERIFY(metricOf(*reopened, rowOf(reopened, "g"), "sum") == 2 * beyondDouble + 1);
+        QVERIFY(metricOf(*reopened, rowOf(reopened, "g"), "peak") == beyondDouble);
     }
 
     void anEnvelopeAccountSetsOverlapApart() {

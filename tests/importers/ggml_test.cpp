@@ -155,7 +155,7 @@ private slots:
 
         std::int64_t entries = 0;
         for (const Tally& tally : profile->snapshots.at(0).tallies)
-            entries += tally.count.value_or(0);
+            entries += tally.count.valueOr(0);
         const auto steps = firstSteps(profile);
         QCOMPARE(std::ssize(steps), entries + (concurrent ? 1 : 0));
         for (std::size_t step = 0; step < steps.size(); ++step)

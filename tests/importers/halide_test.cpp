@@ -129,6 +129,32 @@ private slots:
         QVERIFY(!isUpperBound(profile, "weight", "cumulative_memory_peak"));
     }
 
+    void keepsCountersExactThatNoDoubleHolds() {
+        const auto profile = loadText(pipelineJson(R"(
+            {"name": "outer", "parent": -1, "time_ns": 5, "memory_total": 9007199254740993},
+            {"name": "inner", "parent": 0, "time_ns": 5, "memory_total": 9007199254740996})",
+                                                   "1"));
+        for (const SharedProfile& one : {profile, throughCapture(*profile)}) {
+            QVERIFY(metricOf(*one, rowOf(one, "outer"), "memory_total") == 9007199254740993.0L);
+            QVERIFY(metricOf(*one, rowOf(one, "outer"), "cumulative_memory_total") == 18014398509481989.0L);
+        }
+    }
+
+    // Enough of them to be rolled up in pieces. Rows alternate between blank and filled cells.
+    void rollsUpEveryReportOfALongLog() {
+        std::string log;
+        for (int call = 0; call < 2000; ++call) {
+            log += "p\n total time: 4.000000 ms  samples: 4  runs: 1 (1 timed)  time per run: 4.000000 ms\n"
+                   "  outer   │ 2.00ms (50.0%) │ 1.00 │    3 │  1K │  1K │\n";
+            log += call % 2 == 0 ? "  └inner  │ 2.00ms (50.0%) │ 1.00 │    8 │  1K │  1K │\n"
+                                 : "  └inner  │ 2.00ms (50.0%) │ 1.00 │      │     │     │\n";
+        }
+        const auto profile = loadText(log);
+        QCOMPARE(profile->runs.size(), 2000U);
+        QCOMPARE(metric(profile, "inner", "num_allocs"), 4.0);
+        QCOMPARE(metric(profile, "outer", "cumulative_num_allocs"), 7.0);
+    }
+
     void addsTheInstancesOfAFunc() {
         const auto profile = sample("h22_shared_func.json");
         QCOMPARE(rowOf(profile, "window_sum").self, 44884044 + 137969250);

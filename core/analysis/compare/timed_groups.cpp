@@ -45,7 +45,8 @@ private:
             if (snapshot.domain != Domain::Device || !counts[snapshot.run])
                 continue;
             for (const Tally& tally : snapshot.tallies) {
-                if ((tally.flags & (flag::unmeasured | flag::envelope)) == 0 && tally.count > 0 && tally.self)
+                if ((tally.flags & (flag::unmeasured | flag::envelope)) == 0 && tally.count.valueOr(0) > 0
+                    && tally.self)
                     add({&tally.name, 1}, static_cast<double>(*tally.count), *tally.self);
             }
         }
