@@ -16,6 +16,8 @@ constexpr Nanos millisecond = 1'000'000;
 constexpr Nanos busySleep = millisecond / 2;
 constexpr Nanos idleSleep = 2 * millisecond;
 constexpr Nanos busyFor = 100 * millisecond;
+// Each waking disturbs the program, so a trickle that fills less than one part in this many of a ring counts as idle.
+constexpr std::size_t trickleParts = 1024;
 constexpr Nanos ownerCheckInterval = 250 * millisecond;
 constexpr std::size_t bufferWords = 8192;
 static_assert(bufferWords >= wire::wordsOf({.textBytes = wire::maxTextBytes, .valueCount = wire::maxValues}));
@@ -52,7 +54,9 @@ Recording::Recording(CaptureOutput& output, RecordingCounts& counts, const Recor
     , m_droppedSpansBefore(counts.droppedSpans)
     , m_droppedOthersBefore(counts.droppedOthers)
     , m_buffer(bufferWords)
+    , m_trickleWords(setup.ringBytes / sizeof(wire::Word) / trickleParts)
     , m_lastActivity(m_clock.origin())
+    , m_lastBusy(m_clock.origin())
     , m_lastOwnerCheck(m_clock.origin()) {}
 
 Nanos Recording::poll() {
@@ -69,9 +73,11 @@ Nanos Recording::poll() {
 
     if (mostWords > 0)
         m_lastActivity = now;
+    if (mostWords > m_trickleWords)
+        m_lastBusy = now;
     if (mostWords > bufferWords)
         return 0;
-    return now - m_lastActivity < busyFor ? busySleep : idleSleep;
+    return now - m_lastBusy < busyFor ? busySleep : idleSleep;
 }
 
 std::size_t Recording::drainSlot(std::size_t slot, bool checkOwner) {

@@ -59,7 +59,9 @@ private:
     std::vector<std::unique_ptr<ThreadDecoder>> m_threads;
     std::vector<std::unique_ptr<ThreadDecoder>> m_goneWithOpenSpans;
     std::vector<wire::Word> m_buffer;
+    std::size_t m_trickleWords;
     Nanos m_lastActivity;
+    Nanos m_lastBusy;
     Nanos m_lastOwnerCheck;
 };
 
