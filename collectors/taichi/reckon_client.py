@@ -49,6 +49,8 @@ def _declare(name: str, result: Any, *parameters: Any) -> Any:
 session = _declare("session", c_uint64)
 collector_id = _declare("collector_id", c_int, c_char_p)
 begin = _declare("collector_begin", Launch, c_int, c_char_p, c_int)
+# Integers and bytes pass rightly without being checked, which would cost every kernel call a microsecond.
+begin.argtypes = None
 end = _declare("end", None)
 warn = _declare("warn", None, c_char_p, c_char_p)
 message = _declare("collector_message", None, c_char_p, c_int64, c_char_p)

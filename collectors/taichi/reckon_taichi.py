@@ -12,14 +12,14 @@ import functools
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from time import monotonic_ns
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import reckon_client as client
 
 COLLECTOR = client.collector_id(b"Taichi")
-READ_INTERVAL_NS = 50_000_000
+READ_INTERVAL_NS = 100_000_000
 # Taichi hands out its records only all at once. Where they must stay, reading them gets this share of the time.
 READ_SHARE = 200
 MOST_WAITING_CALLS = 100_000
@@ -36,29 +36,28 @@ ATTRIBUTES = {
 }
 
 
-class Call(NamedTuple):
-    function: str
-    launch: client.Launch
-    start: int
-    end: int
+# Python 3.8 cannot evaluate these.
+if TYPE_CHECKING:
+    Function = Callable[..., Any]
+    # The kernel's function, its launch, start and end. A named tuple is much slower to make.
+    Call = tuple[str, client.Launch, int, int]
 
 
-class Task(NamedTuple):
-    name: bytes
-    kernel: str
-    number: int
+class Task:
+    def __init__(self, name: str) -> None:
+        match = TASK_NAME.fullmatch(name)
+        self.name = name.encode()
+        self.kernel, self.number = (match[1], int(match[2] or match[3])) if match else (name, 0)
+        self.is_internal = self.kernel.startswith(INTERNAL_TASKS)
 
 
-def split_launches(tasks: list[tuple[Task, Any]]) -> Iterator[list[tuple[Task, Any]]]:
+def launch_starts(tasks: list[Task]) -> list[int]:
     """The tasks of one launch are of one kernel, and their numbers rise."""
-    first = 0
-    for index in range(1, len(tasks)):
-        before, task = tasks[index - 1][0], tasks[index][0]
-        if task.kernel != before.kernel or task.number <= before.number:
-            yield tasks[first:index]
-            first = index
-    if tasks:
-        yield tasks[first:]
+    return [
+        index
+        for index, task in enumerate(tasks)
+        if index == 0 or task.number <= tasks[index - 1].number or task.kernel != tasks[index - 1].kernel
+    ]
 
 
 class KernelRecords:
@@ -108,24 +107,24 @@ class KernelRecords:
             self.report(records)
         self.due = monotonic_ns() + max(READ_INTERVAL_NS, READ_SHARE * cost)
 
-    def task_named(self, name: str) -> Task:
-        if name not in self.tasks:
-            match = TASK_NAME.fullmatch(name)
-            kernel, number = (match[1], int(match[2] or match[3])) if match else (name, 0)
-            self.tasks[name] = Task(name.encode(), kernel, number)
-            client.message(b"taichi-task", 0, name.encode())
-        return self.tasks[name]
+    def add_task(self, name: str) -> Task:
+        task = self.tasks[name] = Task(name)
+        client.message(b"taichi-task", 0, task.name)
+        return task
 
-    def take_call(self, kernel: str, one_each: bool) -> Call | None:
+    def match_calls(self, launches: list[Task]) -> list[Call | None]:
         """A cached kernel can have the name that it was first compiled under, so order counts before names."""
-        if one_each:
-            return self.calls.popleft()
+        if [task.is_internal for task in launches].count(False) == len(self.calls):
+            return [None if task.is_internal else self.calls.popleft() for task in launches]
+        return [None if task.is_internal else self.take_call(task.kernel) for task in launches]
+
+    def take_call(self, kernel: str) -> Call | None:
         for skipped in range(min(len(self.calls), CALLS_SEARCHED)):
-            if kernel.startswith(self.calls[skipped].function + "_c"):
+            if kernel.startswith(self.calls[skipped][0] + "_c"):
                 return [self.calls.popleft() for _ in range(skipped + 1)][-1]
         return None
 
-    def report(self, records: list[Any]) -> None:
+    def prepare_track(self) -> None:
         if self.track is None:
             name = self.program.get_kernel_profiler_device_name().strip()
             label = f"{self.arch.upper()} on {name}" if name else self.arch.upper()
@@ -133,27 +132,40 @@ class KernelRecords:
             self.track = client.create_track(COLLECTOR, self.device, b"Taichi tasks")
         if not self.tasks:
             client.clock_pair(self.device, self.cursor, self.cursor, 0)
-        launches = list(split_launches([(self.task_named(record.name), record) for record in records]))
-        internal = [launch[0][0].kernel.startswith(INTERNAL_TASKS) for launch in launches]
-        one_each = internal.count(False) == len(self.calls)
-        for index, launch in enumerate(launches):
-            self.report_launch(launch, None if internal[index] else self.take_call(launch[0][0].kernel, one_each))
+
+    def report(self, records: list[Any]) -> None:
+        """Tasks have lengths but no starts. They end with their call, since compiling and binding come first."""
+        self.prepare_track()
+        tasks = [self.tasks.get(name) or self.add_task(name) for name in [record.name for record in records]]
+        lengths = [max(0, round(record.kernel_time * 1e6)) for record in records]
+        starts = launch_starts(tasks)
+        calls = self.match_calls([tasks[first] for first in starts])
         self.calls.clear()
 
-    def report_launch(self, launch: list[tuple[Task, Any]], call: Call | None) -> None:
-        """Tasks have lengths but no starts. They end with their call, since compiling and binding come first."""
-        lengths = [max(0, round(record.kernel_time * 1e6)) for _, record in launch]
         span = client.Span(kind=client.KIND_KERNEL, flags=client.SPAN_ESTIMATED)
-        if call:
-            self.cursor = max(self.cursor, call.start, call.end - sum(lengths))
-            span.launch = call.launch
-        for index, (task, record) in enumerate(launch):
-            span.name, span.start = task.name, self.cursor
-            span.end = self.cursor = self.cursor + lengths[index]
-            if self.arch in ("cuda", "amdgpu"):
-                values = [client.Argument(key, 0, getattr(record, field)) for key, field in ATTRIBUTES.items()]
-                span.args, span.arg_count = (client.Argument * len(values))(*values), len(values)
-            client.track_span(self.track, span, ctypes.sizeof(span))
+        send = functools.partial(client.track_span, self.track, ctypes.byref(span), ctypes.sizeof(span))
+        has_attributes = self.arch in ("cuda", "amdgpu")
+        cursor = self.cursor
+        starts.append(len(tasks))
+        for number, call in enumerate(calls):
+            first, last = starts[number], starts[number + 1]
+            if call:
+                _, span.launch, start, end = call
+                cursor = max(cursor, start, end - sum(lengths[first:last]))
+            else:
+                span.launch = client.Launch()
+            for index in range(first, last):
+                span.name, span.start = tasks[index].name, cursor
+                span.end = cursor = cursor + lengths[index]
+                if has_attributes:
+                    set_attributes(span, records[index])
+                send()
+        self.cursor = cursor
+
+
+def set_attributes(span: client.Span, record: Any) -> None:
+    values = [client.Argument(key, 0, getattr(record, field)) for key, field in ATTRIBUTES.items()]
+    span.args, span.arg_count = (client.Argument * len(values))(*values), len(values)
 
 
 def printed_by(print_natively: Callable[[], None]) -> bytes:
@@ -173,15 +185,14 @@ def printed_by(print_natively: Callable[[], None]) -> bytes:
         return text.read()
 
 
-def wrap(owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
-    """Calls of owner.name go to wrapper(original, ...)."""
+def decorate(owner: Any, name: str, decorator: Callable[[Function], Function]) -> None:
     original = getattr(owner, name)
+    setattr(owner, name, functools.wraps(original)(decorator(original)))
 
-    @functools.wraps(original)
-    def wrapped(*args: Any, **kwargs: Any) -> Any:
-        return wrapper(original, *args, **kwargs)
 
-    setattr(owner, name, wrapped)
+def wrap(owner: Any, name: str, wrapper: Function) -> None:
+    """Calls of owner.name go to wrapper(original, ...). That is a frame too many for what every launch passes."""
+    decorate(owner, name, lambda original: lambda *args, **kwargs: wrapper(original, *args, **kwargs))
 
 
 class Collector:
@@ -191,21 +202,19 @@ class Collector:
         self.records: KernelRecords | None = None
         self.first_session = client.session()
         self.pid = os.getpid()
-        self.compiled_next = ""
+        self.compile_kernel = vars(self.core.Program).get("compile_kernel")
 
     def install(self) -> None:
         kernel = sys.modules["taichi.lang.kernel_impl"].Kernel
         wrap(self.impl.PyTaichi, "clear", self.end_program)
         wrap(sys.modules["taichi.profiler.kernel_profiler"].KernelProfiler, "clear_info", self.clear_records)
         wrap(self.core, "clear_profile_info", self.clear_tree)
-        wrap(kernel, "__call__", self.call_kernel)
-        wrap(kernel, "materialize", self.materialize)
+        decorate(kernel, "__call__", self.timing_calls)
+        decorate(kernel, "materialize", self.timing_translation)
         wrap(self.impl.PyTaichi, "sync", self.synchronize)
         # Last, so that the profiler is never on without all that empties it.
         wrap(self.impl.PyTaichi, "create_program", self.create_program)
         atexit.register(self.finish)
-        if hasattr(self.core.Program, "compile_kernel"):
-            wrap(self.core.Program, "compile_kernel", self.compile_natively)
 
     def guarded(self, step: Callable[..., None], *args: Any) -> None:
         try:
@@ -246,38 +255,51 @@ class Collector:
         if self.records:
             self.records.taken = 0
 
-    def call_kernel(self, original: Callable[..., Any], kernel: Any, /, *args: Any, **kwargs: Any) -> Any:
-        records, session = self.records, client.session()
-        if records and records.session != session:
-            self.guarded(records.change_session, session)
-        if not session:
-            result = original(kernel, *args, **kwargs)
-        else:
-            function = kernel.func.__name__
-            launch = client.begin(COLLECTOR, call_name(kernel), client.KIND_RUNTIME_CALL)
-            start = monotonic_ns()
-            try:
+    def timing_calls(self, original: Function) -> Function:
+        current_session, begin, end, kind = client.session, client.begin, client.end, client.KIND_RUNTIME_CALL
+
+        def call(kernel: Any, /, *args: Any, **kwargs: Any) -> Any:
+            records, session = self.records, current_session()
+            if records and records.session != session:
+                self.guarded(records.change_session, session)
+            if not session:
                 result = original(kernel, *args, **kwargs)
-                if records:
-                    records.calls.append(Call(function, launch, start, monotonic_ns()))
-            finally:
-                client.end()
-        if records and monotonic_ns() >= records.due:
-            self.read()
-        return result
+            else:
+                function, name = getattr(kernel, "_reckon_names", None) or name_kernel(kernel)
+                launch = begin(COLLECTOR, name, kind)
+                start = monotonic_ns()
+                try:
+                    result = original(kernel, *args, **kwargs)
+                    if records:
+                        records.calls.append((function, launch, start, monotonic_ns()))
+                finally:
+                    end()
+            if records and monotonic_ns() >= records.due:
+                self.read()
+            return result
 
-    def materialize(self, original: Callable[..., None], kernel: Any, *args: Any, **kwargs: Any) -> None:
-        key = args[0] if args else kwargs.get("key")
-        if key in kernel.compiled_kernels:
-            original(kernel, *args, **kwargs)
-            return
-        in_span(f"translate {kernel.func.__name__}", client.KIND_COMPILE, original, kernel, *args, **kwargs)
-        self.compiled_next = kernel.func.__name__
+        return call
 
-    def compile_natively(self, original: Callable[..., Any], *args: Any) -> Any:
-        """Taichi asks for this at every launch, but only the first after a translation has work to do."""
-        function, self.compiled_next = self.compiled_next, ""
-        return in_span(f"compile {function}", client.KIND_COMPILE, original, *args) if function else original(*args)
+    def timing_translation(self, original: Function) -> Function:
+        def materialize(kernel: Any, *args: Any, **kwargs: Any) -> None:
+            if (args[0] if args else kwargs.get("key")) in kernel.compiled_kernels:
+                original(kernel, *args, **kwargs)
+                return
+            function = kernel.func.__name__
+            in_span(f"translate {function}", client.KIND_COMPILE, original, kernel, *args, **kwargs)
+            if self.compile_kernel:
+                self.time_next_compilation(function)
+
+        return materialize
+
+    def time_next_compilation(self, function: str) -> None:
+        """Taichi asks for it at every launch, but only the first after a translation has work to do."""
+
+        def compile_kernel(*args: Any) -> Any:
+            self.core.Program.compile_kernel = self.compile_kernel
+            return in_span(f"compile {function}", client.KIND_COMPILE, self.core.Program.compile_kernel, *args)
+
+        self.core.Program.compile_kernel = compile_kernel
 
     def synchronize(self, original: Callable[..., None], runtime: Any) -> None:
         in_span("ti.sync", client.KIND_WAIT, original, runtime)
@@ -309,13 +331,12 @@ def in_span(name: str, kind: int, function: Callable[..., Any], /, *args: Any, *
         client.end()
 
 
-def call_name(kernel: Any) -> bytes:
-    """Kept on the kernel, whose mode says whether it is a gradient."""
-    name: bytes | None = kernel.__dict__.get("_reckon_name")
-    if name is None:
-        is_gradient = getattr(getattr(kernel, "autodiff_mode", None), "name", "") == "REVERSE"
-        name = kernel._reckon_name = (kernel.func.__name__ + (".grad" if is_gradient else "")).encode()
-    return name
+def name_kernel(kernel: Any) -> tuple[str, bytes]:
+    """The names of its function and of its calls. They are kept on the kernel, whose mode says if it is a gradient."""
+    function = kernel.func.__name__
+    is_gradient = getattr(getattr(kernel, "autodiff_mode", None), "name", "") == "REVERSE"
+    names = kernel._reckon_names = (function, (function + (".grad" if is_gradient else "")).encode())
+    return names
 
 
 def give_up(error: Exception) -> None:

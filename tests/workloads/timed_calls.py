@@ -24,7 +24,7 @@ def taichi_call():
     import taichi as ti
 
     ti.init(arch=ti.cpu, cpu_max_num_threads=1)
-    values = ti.field(ti.f32, 200_000)
+    values = ti.field(ti.f32, 70_000)
 
     @ti.kernel
     def step():
