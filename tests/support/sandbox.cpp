@@ -55,8 +55,13 @@ std::string Child::ask(const std::string& line) {
 
 std::string Child::readLine() {
     while (!m_process.canReadLine()) {
-        if (!m_process.waitForReadyRead(patienceMillis))
-            throw std::runtime_error("no line came: " + m_process.readAllStandardError().toStdString());
+        if (m_process.waitForReadyRead(patienceMillis))
+            continue;
+        const QString fate =
+            m_process.state() == QProcess::NotRunning ? QString("ended with %1").arg(m_process.exitCode()) : "hangs";
+        const QString command = m_process.program() + ' ' + m_process.arguments().join(' ');
+        throw std::runtime_error(("no line came from " + command + ", which " + fate + ": ").toStdString()
+                                 + m_process.readAllStandardError().toStdString());
     }
     return m_process.readLine().trimmed().toStdString();
 }
