@@ -167,10 +167,14 @@ void CommandTracker::report(const Command& command, Progress progress) {
         return;
     }
     const std::int64_t seenComplete = reckon_now();
-    if (const std::optional<Stamps> stamps = m_runtime.stampsOf(command.event); !stamps)
+    const std::optional<Stamps> stamps = m_runtime.stampsOf(command.event);
+    if (!stamps) {
         warn(Problem::NoTimes);
-    else if (!command.queue->device->report(command, *stamps, seenComplete))
-        warn(Problem::ImpossibleTimes);
+        return;
+    }
+    const DeviceTimeline::Outcome outcome = command.queue->device->report(command, *stamps, seenComplete);
+    if (outcome != DeviceTimeline::Outcome::Reported)
+        warn(outcome == DeviceTimeline::Outcome::NoLane ? Problem::TooMany : Problem::ImpossibleTimes);
 }
 
 bool CommandTracker::isAbandoned(const Command& command) const {

@@ -126,18 +126,19 @@ void DeviceTimeline::reportRegion(const Command& tag, std::uint64_t time) const 
     reckon_track_span(tracks.regions, &region, sizeof region);
 }
 
-bool DeviceTimeline::report(const Command& command, const Stamps& stamps, std::int64_t seenComplete) {
+DeviceTimeline::Outcome DeviceTimeline::report(const Command& command, const Stamps& stamps,
+                                               std::int64_t seenComplete) {
     const Work& work = command.work;
     const bool instant = work.shape == Shape::Marker || work.shape == Shape::Tag;
     Stamps placed = stamps;
     if (instant)
         placed.start = stamps.end;
     if (placed.start == 0 || placed.end < placed.start || placed.end > largestStamp)
-        return false;
+        return Outcome::ImpossibleTimes;
     const auto length = static_cast<std::int64_t>(placed.end - placed.start);
     const auto step = static_cast<std::int64_t>(m_facts.floatStamps ? placed.end >> 23 : 0);
     if (length > 2 * (seenComplete - command.callStart + step) + millisecond)
-        return false;
+        return Outcome::ImpossibleTimes;
     calibrate(command, placed, {placed.start, command.callStart - step, seenComplete + step - length});
 
     Arguments arguments;
@@ -156,16 +157,19 @@ bool DeviceTimeline::report(const Command& command, const Stamps& stamps, std::i
     Lanes& lanes = tracksOf(*command.queue).lanes;
     const auto createLane = [&](const char* suffix) { return createTrack(*command.queue, suffix); };
     if (instant) {
-        client::markTrack(lanes.trackOf(0, createLane), command.name(), stamps.end, arguments.view());
+        client::markTrack(lanes.firstTrack(createLane), command.name(), stamps.end, arguments.view());
         if (work.shape == Shape::Tag)
             reportRegion(command, stamps.end);
-        return true;
+        return Outcome::Reported;
     }
     if (length == 0 && work.shape == Shape::Kernel && step > 0 && !std::exchange(m_warnedOfCoarseness, true)) {
         reckon_warn("coarse-clock",
                     "Some kernels last 0, because this device's times grow coarser as the process ages. "
                     "Record a younger process.");
     }
+    const reckon_track* track = lanes.place(stamps.start, stamps.end, createLane);
+    if (!track)
+        return Outcome::NoLane;
     const reckon_span span{.name = command.name(),
                            .start = stamps.start,
                            .end = stamps.end,
@@ -173,8 +177,8 @@ bool DeviceTimeline::report(const Command& command, const Stamps& stamps, std::i
                            .launch = command.launch,
                            .args = arguments.view().data(),
                            .arg_count = arguments.view().size()};
-    reckon_track_span(lanes.place(stamps.start, stamps.end, createLane), &span, sizeof span);
-    return true;
+    reckon_track_span(track, &span, sizeof span);
+    return Outcome::Reported;
 }
 
 } // namespace reckon::device

@@ -65,8 +65,9 @@ public:
         , m_handle(handle)
         , m_facts(facts) {}
 
-    // The command's event must still be held, since that keeps the device alive. False if the stamps are impossible.
-    bool report(const Command& command, const Stamps& stamps, std::int64_t seenComplete);
+    enum class Outcome : std::uint8_t { Reported, ImpossibleTimes, NoLane };
+    // The command's event must still be held, since that keeps the device alive.
+    Outcome report(const Command& command, const Stamps& stamps, std::int64_t seenComplete);
     DeviceClock& clock() { return m_clock; }
 
 private:

@@ -6,45 +6,79 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <cstdlib>
+#include <span>
 
 namespace reckon::device {
 
+// It has no destructor, so that a HandleMap can hold it. createTrack(suffix) makes a lane's track when first needed.
 class Lanes {
 public:
-    // createTrack(suffix) makes a lane's track when it is first needed.
+    // Null if the command would nest with another on every lane.
     template <typename CreateTrack>
     reckon_track* place(std::uint64_t start, std::uint64_t end, CreateTrack createTrack) {
-        auto lane = std::ranges::find_if(m_lanes, [&](const Lane& each) { return each.busyUntil <= start; });
-        if (lane == m_lanes.end())
-            lane = std::ranges::min_element(m_lanes, {}, &Lane::busyUntil);
-        lane->busyUntil = std::max(lane->busyUntil, end);
-        return trackOf(static_cast<std::size_t>(lane - m_lanes.begin()), createTrack);
+        Lane* lane = find([&](const Lane& each) { return each.lastEnd <= start; });
+        // PoCL starts kernels that have no thread yet, so hundreds overlap. Staggered ones share a track unharmed.
+        if (!lane && m_count >= lanesBeforeSharing)
+            lane = find([&](const Lane& each) { return each.lastStart < start && each.lastEnd < end; });
+        if (!lane)
+            lane = add();
+        if (!lane)
+            return nullptr;
+        lane->lastStart = start;
+        lane->lastEnd = end;
+        return trackOf(*lane, createTrack);
     }
 
     template <typename CreateTrack>
-    reckon_track* trackOf(std::size_t lane, CreateTrack createTrack) {
-        if (!m_lanes[lane].track) {
-            std::array<char, 32> suffix{};
-            if (lane > 0)
-                std::snprintf(suffix.data(), suffix.size(), ", lane %zu", lane + 1);
-            m_lanes[lane].track = createTrack(suffix.data());
-        }
-        return m_lanes[lane].track;
+    reckon_track* firstTrack(CreateTrack createTrack) {
+        return m_count > 0 || add() ? trackOf(*m_lanes, createTrack) : nullptr;
     }
 
     void destroyTracks() {
-        for (const Lane& lane : m_lanes)
+        for (const Lane& lane : std::span(m_lanes, m_count))
             reckon_track_destroy(lane.track);
-        m_lanes = {};
+        std::free(m_lanes);
+        *this = {};
     }
 
 private:
+    static constexpr std::size_t lanesBeforeSharing = 64;
+    static constexpr std::size_t maxLanes = 1024;
+
     struct Lane {
         reckon_track* track = nullptr;
-        std::uint64_t busyUntil = 0;
+        std::uint64_t lastStart = 0;
+        std::uint64_t lastEnd = 0;
     };
 
-    std::array<Lane, 64> m_lanes{};
+    template <typename Fits>
+    Lane* find(Fits fits) {
+        Lane* const lane = std::find_if(m_lanes, m_lanes + m_count, fits);
+        return lane != m_lanes + m_count ? lane : nullptr;
+    }
+
+    Lane* add() {
+        void* const larger = m_count < maxLanes ? std::realloc(m_lanes, (m_count + 1) * sizeof(Lane)) : nullptr;
+        if (!larger)
+            return nullptr;
+        m_lanes = static_cast<Lane*>(larger);
+        return &(m_lanes[m_count++] = {});
+    }
+
+    template <typename CreateTrack>
+    reckon_track* trackOf(Lane& lane, CreateTrack createTrack) {
+        if (!lane.track) {
+            std::array<char, 32> suffix{};
+            if (&lane != m_lanes)
+                std::snprintf(suffix.data(), suffix.size(), ", lane %td", &lane - m_lanes + 1);
+            lane.track = createTrack(suffix.data());
+        }
+        return lane.track;
+    }
+
+    Lane* m_lanes = nullptr;
+    std::size_t m_count = 0;
 };
 
 } // namespace reckon::device

@@ -87,6 +87,35 @@ private slots:
         QVERIFY(profile->links.empty());
     }
 
+    void neverNestsOneCommandInAnother_data() {
+        QTest::addColumn<QString>("arguments");
+        QTest::addColumn<std::size_t>("timed");
+        QTest::addColumn<std::size_t>("lanes");
+        QTest::addColumn<std::size_t>("warnings");
+        QTest::newRow("each outlasts the one before") << "overlap 5000 10" << 5000UL << 64UL << 0UL;
+        QTest::newRow("each lies within the one before") << "overlap 300 -10" << 300UL << 300UL << 0UL;
+        QTest::newRow("more of those than there are lanes") << "overlap 1100 -10" << 1024UL << 1024UL << 1UL;
+    }
+
+    void neverNestsOneCommandInAnother() {
+        QFETCH(QString, arguments);
+        const Sandbox box;
+        QCOMPARE(box.record(synthetic(arguments), {"--ring-size", "32M"}).status, 0);
+        const SharedProfile profile = box.capture();
+        std::size_t outermost = 0;
+        std::size_t lanes = 0;
+        for (TrackId track = 0; track < profile->tracks.size(); ++track) {
+            if (profile->trackInfos[track].domain == Domain::Device) {
+                outermost += std::ranges::count(profile->tracks[track].spans.parent, noId);
+                ++lanes;
+            }
+        }
+        QTEST(outermost, "timed");
+        QTEST(profile->links.size(), "timed");
+        QTEST(lanes, "lanes");
+        QTEST(warningsOf(profile, "untimed-commands").size(), "warnings");
+    }
+
     void aHandleMapAgreesWithTheStandardOne() {
         device::HandleMap<int> map;
         std::unordered_map<std::uint64_t, int> expected;

@@ -77,6 +77,7 @@ struct Event {
 
 std::atomic<std::int64_t> restart = origin - 200'000 * millisecond;
 std::atomic<int> eventsHeld;
+std::atomic<bool> stillRunning;
 
 std::uint64_t deviceTime(std::int64_t host) {
     return static_cast<std::uint64_t>(static_cast<double>(host - restart) * 1.00015);
@@ -86,7 +87,7 @@ constexpr EventRuntime runtime{
     .collector = reckon::wire::Collector::Api,
     .retain = [](void*) { ++eventsHeld; },
     .release = [](void*) { --eventsHeld; },
-    .progressOf = [](void* event) { return static_cast<Event*>(event)->progress; },
+    .progressOf = [](void* event) { return stillRunning ? Progress::Pending : static_cast<Event*>(event)->progress; },
     .stampsOf = [](void* event) { return std::optional(static_cast<Event*>(event)->stamps); },
     .nameOf = [](void* kernel, std::span<char> name) -> std::size_t {
         return std::snprintf(name.data(), name.size(), "%lld", *static_cast<long long*>(kernel)) + 1;
@@ -96,13 +97,30 @@ constexpr EventRuntime runtime{
     .readClock = [](void*) { return std::optional(deviceTime(reckon_now())); }};
 constinit CommandTracker tracker(runtime);
 
-void submit(Progress progress, std::int64_t nanoseconds) {
+// endOf(start) gives the host time at which the command ends.
+template <typename EndOf>
+void submitUntil(Progress progress, EndOf endOf) {
     static auto& events = *new std::deque<Event>;
     void* event = nullptr;
     Submission submission(tracker, "launch", progress != Progress::Pending, &event);
     long long start = reckon_now();
-    event = &events.emplace_back(Event{progress, {.start = deviceTime(start), .end = deviceTime(start + nanoseconds)}});
+    event = &events.emplace_back(Event{progress, {.start = deviceTime(start), .end = deviceTime(endOf(start))}});
     submission.accepted(&tracker, {.shape = Shape::Kernel, .kernel = &start});
+}
+
+void submit(Progress progress, std::int64_t nanoseconds) {
+    submitUntil(progress, [=](std::int64_t start) { return start + nanoseconds; });
+}
+
+// All commands run at once, and each ends `step` nanoseconds after the one before it.
+void withOverlap(int commands, std::int64_t step) {
+    const std::int64_t firstEnd = reckon_now() + 500 * millisecond;
+    stillRunning = true;
+    for (int count = 0; count < commands; ++count)
+        submitUntil(Progress::Complete, [=](std::int64_t) { return firstEnd + count * step; });
+    usleep(510'000);
+    stillRunning = false;
+    tracker.collect();
 }
 
 void withRestart() {
@@ -128,12 +146,14 @@ void withTrouble() {
 
 } // namespace
 
-// synthetic_clocks pairs|bounds STATED_PERIOD PERIOD BITS, or synthetic_clocks restart|trouble
+// synthetic_clocks pairs|bounds STATED_PERIOD PERIOD BITS, or overlap COMMANDS STEP, or restart|trouble
 int main(int argc, char** argv) {
     const std::string mode = argv[1];
     if (argc == 5) {
         const Counter counter{std::stod(argv[2]), std::stod(argv[3]), static_cast<unsigned>(std::stoi(argv[4]))};
         (mode == "pairs" ? withPairs : withBounds)(counter);
+    } else if (mode == "overlap") {
+        withOverlap(std::stoi(argv[2]), std::stoi(argv[3]));
     } else {
         (mode == "restart" ? withRestart : withTrouble)();
     }
