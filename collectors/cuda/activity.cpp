@@ -114,7 +114,7 @@ void report(const Work& work) {
     reckon_track* track = gpu ? trackOf(work, *gpu) : nullptr;
     if (!track) {
         reckon_warn("untimed-commands", "Some CUDA commands had not finished when the program ended, or were on more "
-                                        "than 4,096 streams, so only their calls are shown.");
+                                        "than 4,096 streams or 1,024 lanes of one, so only their calls are shown.");
         return;
     }
     // CUPTI has put the times on our clock and states no error. No work starts before its call, so the shortest delay
