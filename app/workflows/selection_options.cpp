@@ -1,6 +1,6 @@
 #include "app/workflows/selection_options.h"
 
-#include "core/analysis/table.h"
+#include "core/analysis/grouping.h"
 #include "core/model/error.h"
 #include "core/model/units.h"
 #include "importers/text/decimal.h"

@@ -1,7 +1,9 @@
 #include "core/analysis/table.h"
 
 #include "core/analysis/critical_path.h"
+#include "core/analysis/grouping.h"
 #include "core/analysis/labels.h"
+#include "core/analysis/open_rows.h"
 #include "core/analysis/row_filter.h"
 #include "core/analysis/selected_spans.h"
 #include "core/analysis/statistics.h"
@@ -16,8 +18,6 @@
 
 namespace reckon {
 namespace {
-
-constexpr std::string_view processField = "process";
 
 void addTo(std::optional<std::int64_t>& total, std::int64_t value) {
     total = saturatingAdd(total.value_or(0), value);
@@ -74,53 +74,6 @@ struct RowSums {
     }
 };
 
-// Follows a walk in which parents come first, to tell whether a row is already open further out.
-class OpenRows {
-public:
-    void restart(std::size_t records) {
-        while (!m_path.empty())
-            leave();
-        m_rowOf.assign(records, noId);
-    }
-
-    // `row` is noId for a record that does not count.
-    template <typename ParentOf>
-    bool enter(std::uint32_t record, std::uint32_t row, ParentOf parentOf) {
-        const std::uint32_t parent = parentOf(record);
-        while (!m_path.empty() && m_path.back() != parent)
-            leave();
-        // Where siblings interleave, the parent has left the path already.
-        if (m_path.empty()) {
-            for (std::uint32_t outer = parent; outer != noId; outer = parentOf(outer))
-                push(outer);
-            std::ranges::reverse(m_path);
-        }
-        m_rowOf[record] = row;
-        push(record);
-        return row != noId && m_depths[row] > 1;
-    }
-
-private:
-    void push(std::uint32_t record) {
-        m_path.push_back(record);
-        if (const std::uint32_t row = m_rowOf[record]; row != noId) {
-            if (row >= m_depths.size())
-                m_depths.resize(row + 1);
-            ++m_depths[row];
-        }
-    }
-
-    void leave() {
-        if (const std::uint32_t row = m_rowOf[m_path.back()]; row != noId)
-            --m_depths[row];
-        m_path.pop_back();
-    }
-
-    std::vector<std::uint32_t> m_rowOf;
-    std::vector<std::uint32_t> m_path;
-    std::vector<std::uint32_t> m_depths;
-};
-
 // Numbering the spans through all tracks: the first cut from `half` on that parts no span from its parent.
 std::size_t firstCleanCut(const Profile& profile, std::size_t half) {
     std::size_t before = 0;
@@ -175,16 +128,7 @@ private:
 
     // A NameId or, in a grouped table, an id in m_groups.
     std::uint32_t keyOf(NameId name, ProcessId process, SourceId source, SpanRef span) {
-        if (m_groupBy.empty())
-            return name;
-        std::string value;
-        if (m_groupBy == processField)
-            value = process == noId ? m_profile.sources[source].path : m_profile.processLabel(process);
-        else if (const NameInfo* info = m_profile.names.info(name))
-            value = findProperty(info->fields, m_groupBy);
-        if (value.empty() && span.track != noId)
-            value = findProperty(m_profile.argumentsOf(span), m_groupBy);
-        return m_groups.intern(value.empty() ? "(no " + std::string(m_groupBy) + ")" : value);
+        return m_groupBy.empty() ? name : m_groups.intern(groupOf(m_profile, m_groupBy, name, process, source, span));
     }
 
     std::uint32_t rowFor(ScopeId scope, Domain domain, std::uint32_t key) {
@@ -467,32 +411,6 @@ Table buildTable(const Slice& slice, const TableOptions& options) {
     }
     table.metrics.assign(metrics.begin(), metrics.end());
     return table;
-}
-
-std::vector<std::string> groupingFields(const Profile& profile) {
-    constexpr std::uint8_t samplesPerName = 4;
-    std::set<std::string> fields;
-    for (NameId name = 0; name < profile.names.size(); ++name) {
-        if (const NameInfo* info = profile.names.info(name)) {
-            for (const Property& field : info->fields)
-                fields.insert(field.key);
-        }
-    }
-    std::vector<std::uint8_t> sampled(profile.names.size());
-    for (TrackId track = 0; track < profile.tracks.size(); ++track) {
-        const SpanColumns& spans = profile.tracks[track].spans;
-        for (std::uint32_t span = 0; span < spans.arguments.size(); ++span) {
-            if (spans.arguments[span] == noId || sampled[spans.name[span]] == samplesPerName)
-                continue;
-            ++sampled[spans.name[span]];
-            for (const Property& argument : profile.argumentsOf({track, span}))
-                fields.insert(argument.key);
-        }
-    }
-    fields.erase(std::string(processField));
-    std::vector<std::string> ordered{std::string(processField)};
-    ordered.insert(ordered.end(), fields.begin(), fields.end());
-    return ordered;
 }
 
 std::vector<RunId> perRunBasis(const Slice& slice, ScopeId scope, Domain domain) {

@@ -64,9 +64,6 @@ struct Table {
 
 Table buildTable(const Slice& slice, const TableOptions& options = {});
 
-// What this profile can be grouped by. Argument keys come from a sample of each name's spans.
-std::vector<std::string> groupingFields(const Profile& profile);
-
 // The selected runs that a row's per-run values are taken over: Slice::countsPerRun, less those that recorded
 // nothing in this domain, since unknown is not zero.
 std::vector<RunId> perRunBasis(const Slice& slice, ScopeId scope, Domain domain);

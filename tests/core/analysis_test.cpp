@@ -3,6 +3,7 @@
 #include "tests/support/registry.h"
 
 #include "core/analysis/call_tree.h"
+#include "core/analysis/grouping.h"
 #include "core/analysis/labels.h"
 #include "core/model/units.h"
 

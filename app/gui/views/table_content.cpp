@@ -1,6 +1,7 @@
 #include "app/gui/views/table_content.h"
 
 #include "app/gui/theme/text.h"
+#include "core/analysis/grouping.h"
 #include "core/analysis/labels.h"
 #include "core/analysis/row_filter.h"
 #include "core/model/error.h"

@@ -1,0 +1,58 @@
+// Lets the table count a recursive call's time once.
+#pragma once
+
+#include "core/model/profile.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace reckon {
+
+// Follows a walk in which parents come first, to tell whether a row is already open further out.
+class OpenRows {
+public:
+    void restart(std::size_t records) {
+        while (!m_path.empty())
+            leave();
+        m_rowOf.assign(records, noId);
+    }
+
+    // `row` is noId for a record that does not count.
+    template <typename ParentOf>
+    bool enter(std::uint32_t record, std::uint32_t row, ParentOf parentOf) {
+        const std::uint32_t parent = parentOf(record);
+        while (!m_path.empty() && m_path.back() != parent)
+            leave();
+        // Where siblings interleave, the parent has left the path already.
+        if (m_path.empty()) {
+            for (std::uint32_t outer = parent; outer != noId; outer = parentOf(outer))
+                push(outer);
+            std::ranges::reverse(m_path);
+        }
+        m_rowOf[record] = row;
+        push(record);
+        return row != noId && m_depths[row] > 1;
+    }
+
+private:
+    void push(std::uint32_t record) {
+        m_path.push_back(record);
+        if (const std::uint32_t row = m_rowOf[record]; row != noId) {
+            if (row >= m_depths.size())
+                m_depths.resize(row + 1);
+            ++m_depths[row];
+        }
+    }
+
+    void leave() {
+        if (const std::uint32_t row = m_rowOf[m_path.back()]; row != noId)
+            --m_depths[row];
+        m_path.pop_back();
+    }
+
+    std::vector<std::uint32_t> m_rowOf;
+    std::vector<std::uint32_t> m_path;
+    std::vector<std::uint32_t> m_depths;
+};
+
+} // namespace reckon
