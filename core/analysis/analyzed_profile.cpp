@@ -93,12 +93,17 @@ std::vector<bool> noteRecords(AnalyzedProfile& profile) {
     for (TrackId track = 0; track < profile.tracks.size(); ++track) {
         const SpanColumns& spans = profile.tracks[track].spans;
         const auto domain = static_cast<std::size_t>(profile.trackInfos[track].domain);
-        for (std::size_t span = 0; span < spans.size(); ++span) {
-            const RunId run = spans.runOf(span);
-            if (run == noId || spans.has(span, flag::unmeasured))
+        for (std::size_t first = 0, end = 0; first < spans.size(); first = end) {
+            end = spans.runEnd(first);
+            const RunId run = spans.runOf(first);
+            while (first < end && spans.has(first, flag::unmeasured))
+                ++first;
+            if (run == noId || first == end)
                 continue;
             profile.summaries[run].recorded[domain] = true;
-            if (spans.kind[span] == SpanKind::Compile)
+            while (first < end && (spans.kind[first] != SpanKind::Compile || spans.has(first, flag::unmeasured)))
+                ++first;
+            if (first < end)
                 compiles[run] = true;
         }
     }

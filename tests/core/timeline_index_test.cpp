@@ -3,6 +3,7 @@
 #include "tests/support/profile_draft.h"
 #include "tests/support/registry.h"
 
+#include <numeric>
 #include <random>
 
 using namespace reckon;
@@ -32,6 +33,52 @@ SharedProfile randomSpans(std::mt19937& random, int count) {
         draft.span(track, span % 7 == 0 ? "rare" : "common", epoch + static_cast<Nanos>(random() % 1'000'000),
                    static_cast<Nanos>(random() % (1U << random() % 12)));
     return draft.finish();
+}
+
+// Lengths and gaps from nothing to 2^bits, with names on both sides of 65,535. Strays lie at the ends of time.
+SpanColumns burstsOfSpans(std::mt19937_64& random, int bits, bool withStrays) {
+    const auto amount = [&] { return static_cast<Nanos>(random() % (std::uint64_t{1} << random() % bits)); };
+    SpanColumns spans;
+    const auto add = [&](Nanos start, Nanos duration) {
+        spans.start.push_back(start);
+        spans.duration.push_back(duration);
+        spans.name.push_back(static_cast<NameId>(65'530 + random() % 10));
+    };
+    add(withStrays ? -maxTime : epoch, 0);
+    add(epoch, 1);
+    while (spans.size() < 1000)
+        add(spans.end(spans.size() - 1) + amount(), amount());
+    if (withStrays)
+        add(maxTime, maxTime);
+    return spans;
+}
+
+// Within the tolerances that Lane::sample() states.
+bool showsTheLongest(const SpanColumns& spans, const Lane& lane, Nanos start, Nanos step) {
+    constexpr Nanos columns = 64;
+    std::vector<LaneCell> cells(columns);
+    lane.sample(spans, {start, start + columns * step}, cells);
+    for (const LaneCell cell : cells) {
+        const auto touches = [&](std::size_t span, Nanos margin) {
+            return spans.start[span] < start + step + margin
+                && std::max(spans.end(span) - 1, spans.start[span]) >= start - margin;
+        };
+        Nanos longest = -1;
+        bool hasSpan = false;
+        for (std::size_t span = 0; span < spans.size(); ++span) {
+            // Positions are doubles, so a span at the very edge may count for the column beside it.
+            longest = touches(span, -step / 100'000'000) ? std::max(longest, spans.duration[span]) : longest;
+            hasSpan = hasSpan || touches(span, step / 32);
+        }
+        const bool right = cell.empty() ? longest < 0
+                                        : hasSpan && touches(cell.span(), step + step / 16)
+                                              && spans.duration[cell.span()] >= longest - longest / 1000
+                                              && cell.name(spans) == spans.name[cell.span()];
+        if (!right)
+            return false;
+        start += step;
+    }
+    return true;
 }
 
 } // namespace
@@ -69,29 +116,15 @@ private slots:
     }
 
     void samplingAgreesWithVisitingEverySpan() {
-        std::mt19937 random(2);
-        const SharedProfile profile = randomSpans(random, 20'000);
-        const SpanColumns& spans = profile->tracks[0].spans;
-        const Lane lane = assignLanes(spans).front();
-        constexpr Nanos columns = 64;
-        for (Nanos step = 1; step <= 16'384; step *= 2) {
-            const Nanos start = epoch + static_cast<Nanos>(random() % 500'000);
-            std::vector<LaneCell> cells(columns);
-            lane.sample(spans, {start, start + columns * step}, cells);
-            const auto longestIn = [&](Nanos first, Nanos last) {
-                Nanos longest = -1;
-                for (const std::uint32_t span : lane.spans()) {
-                    if (spans.start[span] < start + last * step
-                        && std::max(spans.end(span) - 1, spans.start[span]) >= start + first * step)
-                        longest = std::max(longest, spans.duration[span]);
-                }
-                return longest;
-            };
-            for (Nanos column = 0; column < columns; ++column) {
-                const LaneCell cell = cells[static_cast<std::size_t>(column)];
-                const Nanos shown = cell.empty() ? -1 : spans.duration[cell.span()];
-                QCOMPARE(cell.empty(), longestIn(column, column + 1) < 0);
-                QVERIFY(shown >= longestIn(column, column + 1) && shown <= longestIn(column - 1, column + 2));
+        std::mt19937_64 random(2);
+        for (int round = 0; round < 12; ++round) {
+            const SpanColumns spans = burstsOfSpans(random, 4 + 2 * round, round % 3 == 0);
+            std::vector<std::uint32_t> all(spans.size());
+            std::iota(all.begin(), all.end(), 0);
+            const Lane lane(spans, all, {.startsOverflow = false, .scattered = round % 2 == 0});
+            for (Nanos step = 1; step < maxTime / 128; step += 1 + step) {
+                const Nanos start = spans.start[random() % spans.size()] - static_cast<Nanos>(random() % 64) * step;
+                QVERIFY2(showsTheLongest(spans, lane, start, step), std::to_string(step).c_str());
             }
         }
     }

@@ -93,7 +93,8 @@ private:
         }
     }
 
-    // Turns the cells into colours and bars. `fillOf` gives a span's Fill, and may set its second argument to fade it.
+    // Turns the cells into colours and bars. `fillOf` gives a cell's Fill, and may set its second argument to fade it.
+    // It is asked about empty cells too, so the lanes must have a span.
     template <typename FillOf>
     void colorCells(const QRect& box, const FillOf& fillOf) {
         m_bars.clear();
@@ -104,10 +105,14 @@ private:
         for (std::size_t first = 0, last = 0, count = m_cells.size(); first < count; first = last) {
             const LaneCell cell = cells[first];
             bool faded = false;
-            const Fill fill = cell.empty() ? Fill() : fillOf(cell.span(), faded);
-            do
-                colors[last++] = fill.body;
-            while (last < count && cells[last] == cell);
+            const Fill fill = fillOf(cell, faded);
+            // In a dense lane no branch on single cells can be predicted.
+            const QRgb body = fill.body & -static_cast<QRgb>(!cell.empty());
+            colors[last++] = body;
+            if (first + edged > count || cells[first + edged - 1] != cell)
+                continue;
+            while (last < count && cells[last] == cell)
+                colors[last++] = body;
             if (last - first < edged || cell.empty())
                 continue;
             if (first > 0)
@@ -122,6 +127,8 @@ private:
         const LaneSet set = m_scene.lanesOf(row);
         const SpanColumns& spans = set.columns;
         const std::vector<std::uint32_t> lanes = m_scene.lanesOnLine(row, line);
+        if (lanes.empty())
+            return;
         const TimelineSearch* const search = m_scene.search.get();
         const Slice* const slice = m_scene.slice.get();
         sample(m_cells, spans, lanes, [&](std::uint32_t lane) { return &set.lanes[lane]; });
@@ -130,13 +137,11 @@ private:
             std::ranges::transform(m_otherCells, m_cells, m_cells.begin(),
                                    [](LaneCell match, LaneCell any) { return match.empty() ? any : match; });
         }
-        // The names lie far apart in memory. Asked for together, they arrive together.
-        for (const LaneCell cell : m_cells)
-            __builtin_prefetch(spans.name.data() + cell.span());
         const std::uint8_t trackFlags = m_scene.content.index->track(row.id).flags;
         const QRect box = m_scene.lineBox(row, static_cast<std::ptrdiff_t>(line));
-        colorCells(box, [&](std::uint32_t span, bool& faded) {
-            const NameId name = spans.name[span];
+        colorCells(box, [&](LaneCell cell, bool& faded) {
+            const std::uint32_t span = cell.span();
+            const NameId name = cell.name(spans);
             faded = (search && !search->names[name]) || (slice && !slice->includesSpan(row.id, span));
             const bool structure = (trackFlags & flag::unmeasured) != 0 && spans.has(span, flag::unmeasured);
             return m_fills[faded ? 1 : 0][structure ? nameColorCount : m_scene.content.colors[name]];
@@ -146,7 +151,7 @@ private:
             underlineSelectedName(row, lanes, box);
         for (const Bar& bar : m_bars)
             decorateSpan(spans, bar, trackFlags == 0 ? 0 : spans.flags[bar.span]);
-        if (!lanes.empty() && set.lanes[line].startsOverflow()) {
+        if (set.lanes[line].startsOverflow()) {
             m_painter.setPen(QPen(m_theme.mutedText, 0, Qt::DotLine));
             m_painter.drawLine(box.left(), box.top() - 1, box.right(), box.top() - 1);
         }
@@ -209,8 +214,8 @@ private:
         const QRect box = m_scene.lineBox(row, static_cast<std::ptrdiff_t>(line));
         sample(m_cells, set.columns, m_scene.lanesOnLine(row, line),
                [&](std::uint32_t lane) { return &set.lanes[lane]; });
-        colorCells(box, [&](std::uint32_t index, bool& faded) {
-            const RunId run = set.columns.name[index];
+        colorCells(box, [&](LaneCell cell, bool& faded) {
+            const RunId run = cell.name(set.columns);
             faded = m_scene.slice && !m_scene.slice->includesRun(run);
             if (profile.summaries[run].warmup())
                 return warmup;
@@ -238,7 +243,7 @@ private:
         QColor wash = m_theme.error;
         wash.setAlpha(60);
         const Fill solid(m_theme.error, m_theme);
-        colorCells(top, [&](std::uint32_t, bool&) { return solid; });
+        colorCells(top, [&](LaneCell, bool&) { return solid; });
         // However brief, a loss shows as a solid mark above the lanes.
         m_surface.strip(QRect(top.left(), top.top() - 2, top.width(), 4), m_colors);
         for (const Bar& bar : m_bars) {
