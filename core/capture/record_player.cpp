@@ -96,9 +96,7 @@ void RecordPlayer::playRecord(Tag tag, std::string_view body) {
     case Tag::Spans: {
         const auto block = read<SpanBlock>(body);
         decodeSpans(block, m_names, m_spans);
-        for (const SpanRecord& span : m_spans)
-            m_sink.span(block.track, span);
-        return;
+        return m_sink.spans(block.track, m_spans);
     }
     case Tag::OpenSpan: {
         const auto open = read<OpenSpan>(body);

@@ -3,6 +3,13 @@
 #include <algorithm>
 
 namespace reckon {
+namespace {
+
+bool isMeasured(std::uint8_t flags) {
+    return (flags & flag::unmeasured) == 0;
+}
+
+} // namespace
 
 std::string Catalog::processLabel(ProcessId process) const {
     if (process == noId)
@@ -21,7 +28,7 @@ std::size_t SpanColumns::memoryBytes() const {
 std::size_t Profile::spanCount() const {
     std::size_t count = 0;
     for (const Track& track : tracks)
-        count += std::ranges::count_if(track.spans.flags, [](auto flags) { return (flags & flag::unmeasured) == 0; });
+        count += std::ranges::count_if(track.spans.flags, isMeasured);
     return count;
 }
 
@@ -33,7 +40,9 @@ bool Profile::hasTimesOrCounts() const {
     const auto hasBaseline = [](const Run& run) {
         return std::ranges::any_of(run.accounts, [](const AccountPlan& plan) { return plan.baseline.has_value(); });
     };
-    return spanCount() > 0 || std::ranges::any_of(snapshots, hasNumbers) || std::ranges::any_of(runs, hasBaseline)
+    const auto hasMeasuredSpans = [](const Track& track) { return std::ranges::any_of(track.spans.flags, isMeasured); };
+    return std::ranges::any_of(tracks, hasMeasuredSpans) || std::ranges::any_of(snapshots, hasNumbers)
+        || std::ranges::any_of(runs, hasBaseline)
         || std::ranges::any_of(counters, [](const auto& samples) { return !samples.empty(); })
         || std::ranges::any_of(tracks, [](const Track& track) { return !track.instants.empty(); });
 }

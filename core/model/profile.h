@@ -32,6 +32,14 @@ struct SpanColumns {
     std::size_t size() const { return start.size(); }
     Nanos end(std::size_t span) const { return start[span] + duration[span]; }
     RunId runOf(std::size_t span) const { return run.empty() ? commonRun : run[span]; }
+    // The next span of another run, or size().
+    std::size_t runEnd(std::size_t span) const {
+        if (run.empty())
+            return size();
+        const RunId own = run[span];
+        while (++span < run.size() && run[span] == own) {}
+        return span;
+    }
     ArgumentsRef argumentsOf(std::size_t span) const { return arguments.empty() ? noId : arguments[span]; }
     bool has(std::size_t span, std::uint8_t flag) const { return (flags[span] & flag) != 0; }
     // The nearest ancestor that counts in statistics, or noId.

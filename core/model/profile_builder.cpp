@@ -39,6 +39,10 @@ bool isTime(Nanos time) {
     return time >= -maxTime && time <= maxTime;
 }
 
+bool isPossible(Nanos start, Nanos duration) {
+    return isTime(start) && duration >= 0 && duration <= maxTime;
+}
+
 // Children come after their parents, so one backward pass sees every child before its parent.
 void deriveTallyTimes(std::vector<Tally>& tallies, std::vector<std::optional<Nanos>>& childTime) {
     childTime.assign(tallies.size(), std::nullopt);
@@ -130,7 +134,7 @@ struct ProfileBuilder::State {
     bool admit(const Catalog& catalog, TrackId track, Nanos& time, Nanos duration, std::size_t bytes) {
         const TrackInfo& info = catalog.trackInfos[track];
         time = unwrap(catalog, info.clock, time);
-        if (!isTime(time) || duration < 0 || duration > maxTime) {
+        if (!isPossible(time, duration)) {
             ++repairsOf(catalog, info.process).impossibleTimes;
             return false;
         }
@@ -160,17 +164,38 @@ struct ProfileBuilder::State {
         const Nanos duration = open ? 0 : span.duration;
         if (!admit(catalog, track, start, duration, bytesPerSpan))
             return;
-        if (track != currentTrack)
-            turnTo(catalog, track);
-        StagedTrack& staged = tracks[track];
-        if (staged.spans.size() == noId - 1)
-            throw Failure("one track exceeds the limit of 4 billion spans");
+        StagedTrack& staged = stageFor(catalog, track, 1);
         staged.hasBegins |= open;
         staged.latest = std::max(staged.latest, start + duration);
-        const ArgumentsRef arguments = span.arguments.empty() ? noId : profile.arguments.add(span.arguments);
-        makeRoomForOne(staged.spans);
-        staged.spans.emplace_back() = {start,     duration,   span.name,  arguments, span.run,
-                                       span.kind, span.flags, span.level, open};
+        makeRoomFor(staged.spans, 1);
+        staged.spans.emplace_back() = {start,      duration,   span.name, keep(span.arguments), span.run, span.kind,
+                                       span.flags, span.level, open};
+    }
+
+    // For possible times on a clock that does not wrap.
+    void stageAll(const Catalog& catalog, TrackId track, std::span<const SpanRecord> records) {
+        charge(catalog, records.size() * bytesPerSpan);
+        StagedTrack& staged = stageFor(catalog, track, records.size());
+        makeRoomFor(staged.spans, records.size());
+        Nanos latest = staged.latest;
+        for (const SpanRecord& span : records) {
+            latest = std::max(latest, span.start + span.duration);
+            staged.spans.emplace_back() = {span.start, span.duration, span.name,  keep(span.arguments),
+                                           span.run,   span.kind,     span.flags, span.level};
+        }
+        staged.latest = latest;
+    }
+
+    StagedTrack& stageFor(const Catalog& catalog, TrackId track, std::size_t count) {
+        if (track != currentTrack)
+            turnTo(catalog, track);
+        if (tracks[track].spans.size() + count >= noId)
+            throw Failure("one track exceeds the limit of 4 billion spans");
+        return tracks[track];
+    }
+
+    ArgumentsRef keep(std::string_view arguments) {
+        return arguments.empty() ? noId : profile.arguments.add(arguments);
     }
 
     const ClockConverter& converter(ClockId clock) const {
@@ -345,6 +370,16 @@ void ProfileBuilder::changed(Table table, std::uint32_t id) {
 
 void ProfileBuilder::span(TrackId track, const SpanRecord& span) {
     m_state->stage(catalog(), track, span, false);
+}
+
+void ProfileBuilder::spans(TrackId track, std::span<const SpanRecord> records) {
+    const ClockId clock = catalog().trackInfos[track].clock;
+    const bool wraps = clock != noId && catalog().clocks[clock].periodTicks > 0;
+    const auto possible = [](const SpanRecord& span) { return isPossible(span.start, span.duration); };
+    if (wraps || records.empty() || !std::ranges::all_of(records, possible))
+        ProfileSink::spans(track, records);
+    else
+        m_state->stageAll(catalog(), track, records);
 }
 
 void ProfileBuilder::begin(TrackId track, const SpanRecord& span) {

@@ -24,6 +24,7 @@ public:
     ~ProfileBuilder() override;
 
     void span(TrackId track, const SpanRecord& span) override;
+    void spans(TrackId track, std::span<const SpanRecord> records) override;
     void begin(TrackId track, const SpanRecord& span) override;
     void end(TrackId track, Nanos time, NameId name, std::string_view arguments) override;
     void instant(TrackId track, Nanos time, NameId name, std::string_view arguments) override;

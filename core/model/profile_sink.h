@@ -5,6 +5,8 @@
 #include "core/model/catalog.h"
 #include "core/model/records.h"
 
+#include <span>
+
 namespace reckon {
 
 class ProfileSink {
@@ -36,6 +38,8 @@ public:
     const Catalog& catalog() const { return m_catalog; }
 
     virtual void span(TrackId track, const SpanRecord& span) = 0;
+    // The same as span() for each.
+    virtual void spans(TrackId track, std::span<const SpanRecord> records);
     // A span whose duration a later end() gives.
     virtual void begin(TrackId track, const SpanRecord& span) = 0;
     // Closes the innermost open span of that name, or of any name for noId. Its arguments join the span's.

@@ -168,12 +168,21 @@ void completeRuns(Profile& profile) {
     for (TrackId track = 0; track < profile.tracks.size(); ++track) {
         const SpanColumns& spans = profile.tracks[track].spans;
         const auto domain = static_cast<std::size_t>(profile.trackInfos[track].domain);
-        for (std::size_t span = 0; span < spans.size(); ++span) {
-            if (spans.runOf(span) == noId || spans.has(span, flag::unmeasured))
+        for (std::size_t first = 0, end = 0; first < spans.size(); first = end) {
+            end = spans.runEnd(first);
+            const RunId run = spans.runOf(first);
+            if (run == noId || profile.runs[run].membership == Membership::Stated)
                 continue;
-            Reach& reach = reaches[spans.runOf(span)];
-            reach.range = {std::min(reach.range.start, spans.start[span]), std::max(reach.range.end, spans.end(span))};
-            reach.domains[domain] = true;
+            TimeRange range = reaches[run].range;
+            bool measured = false;
+            for (std::size_t span = first; span < end; ++span) {
+                if (spans.has(span, flag::unmeasured))
+                    continue;
+                range = {std::min(range.start, spans.start[span]), std::max(range.end, spans.end(span))};
+                measured = true;
+            }
+            reaches[run].range = range;
+            reaches[run].domains[domain] |= measured;
         }
     }
     for (RunId id = 0; id < profile.runs.size(); ++id) {

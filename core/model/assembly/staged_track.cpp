@@ -95,16 +95,18 @@ void nestByTime(SpanColumns& spans) {
         Nanos coveredUntil;
         std::uint32_t span;
     };
-    // Nothing ends after the first entry, and nothing is left of it to cover.
+    // Nothing ends after the first entries, and nothing is left of them to cover.
     constexpr Nanos never = std::numeric_limits<Nanos>::max();
-    std::vector<Outer> path(std::min(spans.size(), limits::spanDepth) + 1, {never, never, noId});
-    Outer* top = path.data();
+    constexpr int atOnce = 4;
+    std::vector<Outer> path(std::min(spans.size(), limits::spanDepth) + atOnce, {never, never, noId});
+    Outer* top = path.data() + atOnce - 1;
     spans.self = spans.duration;
     for (std::uint32_t span = 0, count = static_cast<std::uint32_t>(spans.size()); span < count; ++span) {
         const Nanos start = spans.start[span];
         const Nanos end = spans.end(span);
-        while (top->end < end)
-            --top;
+        // How many have ended cannot be predicted, so they are counted.
+        for (int ended = atOnce; ended == atOnce; top -= ended)
+            ended = (top[0].end < end) + (top[-1].end < end) + (top[-2].end < end) + (top[-3].end < end);
         if (top == &path.back())
             throw Failure("spans nest deeper than the span nesting limit of 65,535");
         spans.parent[span] = top->span;
