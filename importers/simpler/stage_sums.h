@@ -2,6 +2,7 @@
 #pragma once
 
 #include "importers/simpler/record.h"
+#include "importers/text/name_sequence.h"
 
 #include <array>
 #include <deque>
@@ -15,10 +16,11 @@ enum class Probe : std::uint8_t { Chip, CApi, Runner };
 class StageSumReader {
 public:
     explicit StageSumReader(ImportContext& context)
-        : m_context(context) {}
+        : m_context(context)
+        , m_names(context.sink()) {}
 
-    // The record starts after "dev=".
-    void line(Probe probe, const Record& record);
+    // The record starts after "dev=". True if it was whole, with nothing after it.
+    bool line(Probe probe, const Record& record);
     // In the current file.
     bool sawRecords() const { return m_source != noId; }
     void endFile();
@@ -41,7 +43,12 @@ private:
     };
     struct Device {
         ProcessId process = noId;
-        std::unordered_map<std::int64_t, std::size_t> runs;
+        // Numbers and their places in m_runs: those that came in rising order, and the others.
+        std::vector<std::pair<std::int64_t, std::size_t>> rising;
+        std::unordered_map<std::int64_t, std::size_t> late;
+
+        std::optional<std::size_t> find(std::int64_t number) const;
+        void add(std::int64_t number, std::size_t place);
     };
     struct Node {
         Nanos total = 0;
@@ -63,12 +70,14 @@ private:
         bool absorb(const Batch& next);
     };
 
-    std::optional<Sum> readStages(std::string_view text);
+    std::optional<Sum> readStages(std::string_view& text);
+    bool takeExpectedStage(std::string_view& text);
     void describeRun(const Lines& lines, Batch& batch) const;
     RunId send(const Batch& batch, bool complete);
     void sendRuns();
 
     ImportContext& m_context;
+    NameSequence m_names;
     SourceId m_source = noId;
     std::deque<Stage> m_stages;
     std::deque<Lines> m_runs;

@@ -20,7 +20,7 @@ constexpr std::string_view devicePrefix = "runner_run.device_wall.";
 // The value of the next field, if it has this key.
 [[gnu::always_inline]] inline std::string_view takeValue(std::string_view& text, std::string_view keyAndSign) {
     text = trimLeft(text);
-    return consume(text, keyAndSign) ? takeWhile(text, [](char c) { return !isBlank(c); }) : std::string_view();
+    return consume(text, keyAndSign) ? takeUntilBlank(text) : std::string_view();
 }
 
 // As parseInteger(takeValue()), in one pass where the value is a few plain digits.
@@ -29,7 +29,7 @@ constexpr std::string_view devicePrefix = "runner_run.device_wall.";
     std::string_view rest = text;
     std::uint64_t value = 0;
     const std::size_t digits = consume(rest, " ") && consume(rest, keyAndSign) ? takeDigits(rest, value).size() : 0;
-    if (digits == 0 || digits > std::numeric_limits<std::int64_t>::digits10 || !startsWith(rest, " "))
+    if (digits == 0 || digits > std::numeric_limits<std::int64_t>::digits10 || !(rest.empty() || rest[0] == ' '))
         return parseInteger(takeValue(text, keyAndSign));
     text = rest;
     return static_cast<std::int64_t>(value);
@@ -130,28 +130,39 @@ std::optional<std::int64_t> StraceLog::attribute(const StraceSpan& span, std::st
     return findInteger(attributesOf(span), key);
 }
 
-struct StraceReader::Fields {
-    std::optional<std::int64_t> pid, tid, depth, ts, dur;
-    std::optional<std::uint64_t> inv, hid;
+// The order of the fields is fixed.
+const StraceReader::Head& StraceReader::takeHead(std::string_view& text) {
+    if (!m_headText.empty() && text.starts_with(m_headText)) {
+        text.remove_prefix(m_headText.size() - 1);
+        return m_head;
+    }
+    const std::string_view whole = text;
+    takeValue(text, "v=");
+    m_head.pid = takeInteger(text, "pid=");
+    m_head.tid = takeInteger(text, "tid=");
+    m_head.inv = parseUnsigned(takeValue(text, "inv="));
+    m_head.hid = parseUnsigned(takeValue(text, "hid="), 16);
+    m_headText = m_head.hid && !text.empty() ? whole.substr(0, whole.size() - text.size() + 1) : "";
+    return m_head;
+}
+
+struct StraceReader::Fields : Head {
+    std::optional<std::int64_t> depth, ts, dur;
     std::string_view name;
     std::string_view attributes;
     bool reachesDuration = false;
     bool onDevice = false;
 
-    // The order is fixed.
-    explicit Fields(std::string_view text) {
-        takeValue(text, "v=");
-        pid = takeInteger(text, "pid=");
-        tid = takeInteger(text, "tid=");
-        inv = parseUnsigned(takeValue(text, "inv="));
-        hid = parseUnsigned(takeValue(text, "hid="), 16);
+    Fields(const Head& head, std::string_view text)
+        : Head(head) {
         depth = takeInteger(text, "depth=");
         name = takeValue(text, "name=");
         ts = takeInteger(text, "ts=");
-        const std::string_view duration = takeValue(text, "dur=");
-        reachesDuration = !duration.empty() || !trimLeft(text).empty();
-        dur = parseInteger(duration);
+        const std::string_view rest = trim(text);
+        reachesDuration = !rest.empty() && rest != "dur=";
+        dur = takeInteger(text, "dur=");
         attributes = trim(text);
+        onDevice = attributes == "clk=dev";
         for (text = attributes; !text.empty() && !onDevice;)
             onDevice = takeWord(text) == "clk=dev";
     }
@@ -162,33 +173,34 @@ struct StraceReader::Fields {
     }
 };
 
-void StraceReader::span(const Record& record) {
+bool StraceReader::span(const Record& record) {
     // Prose may mention the tag.
-    const std::string_view text = trimLeft(record.text);
+    std::string_view text = trimLeft(record.text);
     if (!text.starts_with("v=") && !(record.mayBeCut && text.size() < 2 && m_source != noId))
-        return;
-    const Fields fields(text);
+        return false;
+    const Head& head = takeHead(text);
+    const Fields fields(head, text);
     if (!fields.valid()) {
         if (record.mayBeCut || !fields.reachesDuration)
             m_context.damaged("truncated", record.line.place(), "a [STRACE] record is cut short");
         else
             m_context.damaged("unreadable-record", record.line.place(),
                               "a [STRACE] record lacks a field or has a bad value");
-        return;
+        return false;
     }
     ProfileSink& sink = m_context.sink();
     const std::string_view name = decodePercents(fields.name, m_nameBuffer);
     StraceSpan span{.start = *fields.ts,
                     .duration = *fields.dur,
                     .thread = *fields.tid,
-                    .name = sink.name(name),
+                    .name = m_names.take(name),
                     .depth = static_cast<std::uint8_t>(std::min<std::int64_t>(*fields.depth, 255))};
     span.role = roleOf(span.name, name, span.depth);
     span.domain = fields.onDevice && span.role != Role::Boundaries ? Domain::Device : Domain::Host;
     if (record.mayBeCut && !isWhole(span, fields)) {
         m_context.damaged("truncated", record.line.place(),
                           "the last [STRACE] record has no line end and may be cut, so it is left out");
-        return;
+        return false;
     }
     if (m_source == noId)
         m_source = sourceWithDialect(m_context, "[STRACE]");
@@ -199,8 +211,9 @@ void StraceReader::span(const Record& record) {
     if (!attributes.empty() && attributes != "clk=dev")
         span.attributes = m_log.addAttributes(attributes);
     sink.reserveMemory(sizeof(StraceSpan) + attributes.size());
-    makeRoomForOne(m_log.spans);
+    makeRoomFor(m_log.spans, 1);
     m_log.spans.push_back(span);
+    return span.attributes == noId;
 }
 
 // Whether the times of a record without a line end can be trusted.

@@ -4,6 +4,7 @@
 
 #include "importers/simpler/record.h"
 #include "importers/simpler/strace_log.h"
+#include "importers/text/name_sequence.h"
 
 #include <map>
 #include <set>
@@ -13,9 +14,11 @@ namespace reckon::simpler {
 class StraceReader {
 public:
     explicit StraceReader(ImportContext& context)
-        : m_context(context) {}
+        : m_context(context)
+        , m_names(context.sink()) {}
 
-    void span(const Record& record);
+    // True if the text was a record with nothing after its times.
+    bool span(const Record& record);
     void anchor(const Record& record);
     void drops(const Record& record);
     // In the current file.
@@ -24,6 +27,11 @@ public:
     void finish();
 
 private:
+    // The first fields of a record, which all of one run share.
+    struct Head {
+        std::optional<std::int64_t> pid, tid;
+        std::optional<std::uint64_t> inv, hid;
+    };
     struct Fields;
     struct RunEntry {
         std::uint32_t run = 0;
@@ -40,6 +48,7 @@ private:
         std::unordered_map<std::uint64_t, RunEntry> runs;
     };
 
+    const Head& takeHead(std::string_view& text);
     Role roleOf(NameId id, std::string_view name, std::uint8_t depth);
     Role classify(NameId id, std::string_view name, std::uint8_t depth);
     void learnRoot(std::string_view name, std::uint8_t depth);
@@ -49,6 +58,10 @@ private:
     void warnAboutDrops();
 
     ImportContext& m_context;
+    NameSequence m_names;
+    Head m_head;
+    // What it was read from, with the blank after it.
+    std::string m_headText;
     SourceId m_source = noId;
     StraceLog m_log;
     std::unordered_map<std::int64_t, Pid> m_pids;
