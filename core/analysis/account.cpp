@@ -136,7 +136,8 @@ public:
     std::vector<Account> accountsOf(RunId run) {
         std::vector<Account> accounts;
         for (const Domain domain : {Domain::Host, Domain::Device}) {
-            Evidence found = std::move(evidence(run, domain));
+            // Not moved: threads that free what another allocated queue for its lock.
+            Evidence& found = evidence(run, domain);
             if (found.plan == nullptr)
                 continue;
             Account account{.domain = domain, .baseline = found.plan->baseline, .measured = found.plan->measured};

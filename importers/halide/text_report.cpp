@@ -5,6 +5,8 @@
 #include "importers/text/decimal.h"
 #include "importers/text/scan.h"
 
+#include "core/model/prefetch.h"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -46,6 +48,13 @@ bool takeHeader(std::string_view& text, Report& report) {
     report.runs = *runs;
     report.timedRuns = *total == 0 ? 0 : std::min(*timed, *runs);
     return true;
+}
+
+// Rows follow each other on a growing heap, and each allocation waits for the stores to the last one.
+void reserveMetrics(Entry& entry, std::size_t count) {
+    entry.metrics.reserve(count);
+    for (std::size_t bytes = 0; bytes < count * sizeof(MetricValue) + 128; bytes += 64)
+        prefetchAhead<true>(entry.metrics.data(), 4096 + bytes);
 }
 
 // The memory fields of a legacy row, which are left out when they are zero.
@@ -231,7 +240,7 @@ void TextReport::addLegacyRow(const LegacyRow& row, const Line& line) {
                 .parent = m_progress.section,
                 .kind = m_progress.section == noId ? kindOfName(row.name, false) : m_progress.sectionKind,
                 .time = countTime(bounds)};
-    entry.metrics.reserve(1 + (row.threads ? 1 : 0) + (entry.kind == Kind::Func ? 3 : 0) + (row.peak ? 1 : 0));
+    reserveMetrics(entry, 1 + (row.threads ? 1 : 0) + (entry.kind == Kind::Func ? 3 : 0) + (row.peak ? 1 : 0));
     // Zero threads in no time means no samples.
     if (row.threads > 0 || (row.threads && entry.time > 0))
         addMetric(entry, Measure::ActiveThreads, *row.threads * samplesIn(entry.time), samplesIn(entry.time));
@@ -354,7 +363,7 @@ bool TextReport::readCells(std::string_view cells, Entry& entry) {
             return false;
     }
 
-    entry.metrics.reserve(entry.kind == Kind::Func ? 13 : 2);
+    reserveMetrics(entry, entry.kind == Kind::Func ? 13 : 2);
     // Weighed by finishTable(), which knows the subtree's time.
     if (const auto& threads = valueOf(Threads))
         addSubtreeMetric(entry, Measure::ActiveThreads, threads->value, 1);

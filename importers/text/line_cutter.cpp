@@ -1,6 +1,7 @@
 #include "importers/text/line_cutter.h"
 
 #include "core/model/limits.h"
+#include "core/model/prefetch.h"
 
 #include <cstring>
 
@@ -70,8 +71,10 @@ void LineCutter::startLine(std::string_view text, LineEnd end, std::uint64_t num
     }
     const std::size_t blanks = text.size() - trimRight(text).size();
     const bool plain = end == LineEnd::Newline && blanks <= UINT8_MAX && isPlain(text);
-    m_batch->lines.emplace_back() = {
-        text, number, stream, end, plain ? Part::Plain : Part::Start, static_cast<std::uint8_t>(blanks)};
+    CutLine& line = m_batch->lines.emplace_back();
+    // The other core has read these places since they were last written.
+    prefetchAhead<true>(&line, 1024);
+    line = {text, number, stream, end, plain ? Part::Plain : Part::Start, static_cast<std::uint8_t>(blanks)};
 }
 
 bool LineCutter::isPlain(std::string_view text) const {

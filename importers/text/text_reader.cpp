@@ -5,6 +5,7 @@
 
 #include "core/model/limits.h"
 #include "core/model/parallel.h"
+#include "core/model/prefetch.h"
 
 #include <array>
 #include <utility>
@@ -44,12 +45,9 @@ std::string_view describeBinary(std::string_view head) {
 // The lines and their text are in the cache of the core that cut them.
 [[gnu::always_inline]] inline void prefetchAfter(const CutLine& line) {
     constexpr std::uintptr_t ahead = 1024;
-    const auto prefetch = [](const void* from, std::uintptr_t bytes) __attribute__((always_inline)) {
-        __builtin_prefetch(std::bit_cast<const void*>(std::bit_cast<std::uintptr_t>(from) + bytes));
-    };
-    prefetch(&line, ahead);
+    prefetchAhead(&line, ahead);
     for (const std::uintptr_t bytes : {ahead, ahead + 64, ahead + 128})
-        prefetch(line.text.data(), bytes);
+        prefetchAhead(line.text.data(), bytes);
 }
 
 // Takes one file from lines to the importers of logs and documents.

@@ -17,6 +17,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
     # GCC 12 reports these inside std::string and std::optional for correct code.
     add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    # Without it a prefetch for writing is one for reading. Processors that lack the instruction ignore it.
+    add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-mprfchw>)
+endif()
 if(RECKON_WARNINGS_AS_ERRORS)
     add_compile_options(-Werror)
 endif()
