@@ -9,8 +9,11 @@ namespace reckon::client {
 class SpanStack {
 public:
     bool canWrite() const { return m_written < wire::maxDepth && (m_dropped == 0 || m_gapCount < m_gaps.size()); }
-    bool canWriteWithoutGap() const { return m_written < wire::maxDepth && m_dropped == 0; }
     bool innermostIsWritten() const { return m_dropped == 0 && m_written > 0; }
+    bool innermostIsDropped() const { return m_dropped > 0; }
+    bool hasDropped() const { return (m_dropped | m_gapCount) != 0; }
+    // The open spans that were written.
+    std::uint32_t depth() const { return m_written; }
 
     void pushWritten() {
         if (m_dropped > 0) [[unlikely]] {
@@ -34,12 +37,10 @@ public:
         return true;
     }
 
-    bool tryPopWithoutGap() {
-        if ((m_dropped | m_gapCount) != 0 || m_written == 0) [[unlikely]]
-            return false;
-        --m_written;
-        return true;
-    }
+    // For a caller that knows that the innermost span, if there is one, was written.
+    void pushOntoWritten() { ++m_written; }
+    // For a caller that knows that there are open spans, and that none was dropped.
+    void popWritten() { --m_written; }
 
 private:
     // Dropped spans that lie between written ones.

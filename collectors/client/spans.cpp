@@ -34,7 +34,7 @@ void writeCounter(ThreadWriter& writer, std::uint16_t cell, const char* name, do
                  cell != 0 ? std::string_view() : writer.text().field(name).view());
 }
 
-// Not inlined, so that the quick paths need no stack frame.
+// Not inlined, so that the quick path needs no stack frame.
 [[gnu::noinline]] void beginSlowly(reckon_site& site, const char* name) {
     ThreadWriter* writer = ThreadWriter::active();
     if (!writer)
@@ -43,10 +43,6 @@ void writeCounter(ThreadWriter& writer, std::uint16_t cell, const char* name, do
         writer->beginAtSite(cell);
     else
         reckon_begin(name);
-}
-
-[[gnu::noinline]] void endSlowly(ThreadWriter& writer) {
-    writer.end();
 }
 
 } // namespace
@@ -119,7 +115,7 @@ void reckon_begin_kind(const char* name, reckon_kind kind) {
 // If the session has changed since the begin, this goes into the old ring, where it does no harm.
 void reckon_end() {
     if (ThreadWriter* writer = ThreadWriter::existing(); writer && !writer->tryQuickEnd()) [[unlikely]]
-        reckon::client::endSlowly(*writer);
+        writer->end();
 }
 
 void reckon_arg_int(const char* key, int64_t value) {

@@ -129,6 +129,7 @@ int ThreadWriter::mapTable(int file) {
         return problem;
     }
     m_link.table = table;
+    m_link.siteKey = std::uint64_t{sessionTag()} << 32;
     m_link.slotCount = slotCount;
     m_link.ringBytes = ringBytes;
     m_link.structureWords = ringBytes / sizeof(wire::Word) / 16;
@@ -192,13 +193,14 @@ std::uint16_t ThreadWriter::addSite(reckon_site& site, const char* name) {
         cell = 0;
     else
         std::memcpy(&m_link.table->sites[cell * wire::siteCellBytes], bytes.data(), bytes.size());
-    __atomic_store_n(&site.cache, std::uint64_t{sessionTag()} << 32 | cell, __ATOMIC_RELEASE);
+    __atomic_store_n(&site.cache, m_link.siteKey | cell, __ATOMIC_RELEASE);
     return static_cast<std::uint16_t>(cell);
 }
 
 void ThreadWriter::put(wire::Word stamp, wire::Details details, std::initializer_list<wire::Word> values,
                        std::string_view text) {
     wire::RingWriter& ring = m_link.ring;
+    ring.prefetch();
     ring.put(stamp);
     ring.put(std::bit_cast<wire::Word>(details));
     for (const wire::Word value : values)
@@ -216,10 +218,49 @@ void ThreadWriter::put(wire::Word stamp, wire::Details details, std::initializer
     ring.publish();
 }
 
+// Enters a span on its lane, as written or as dropped. A begin is written only if its end will fit too.
+bool ThreadWriter::admitSpan(std::uint8_t lane, std::size_t words) {
+    SpanStack& stack = m_link.lanes[lane];
+    if (!stack.canWrite() || !hasRoom(words + endWords(lane) + m_link.structureWords)) [[unlikely]] {
+        stack.pushDropped();
+        countDrop(Weight::Span);
+        return false;
+    }
+    stack.pushWritten();
+    m_link.ring.promise(lane == 0 ? 0 : endWords(lane));
+    return true;
+}
+
+// Called after each begin or end that was not a quick one. Other records need no call: they move the position on, which
+// leaves fewer quick begins, and those would have taken more room than the record did.
+void ThreadWriter::setQuickBounds() {
+    const SpanStack& stack = m_link.lanes[0];
+    const std::uint64_t room = m_link.ring.knownRoom();
+    const std::uint64_t spare = room - std::min(room, owedWords() + m_link.structureWords);
+    const std::uint64_t begins =
+        std::min<std::uint64_t>(spare / (beginWords + endWords(0)), wire::maxDepth - stack.depth());
+    m_link.quickBeginsBefore =
+        m_link.usesCycleCounter && !stack.innermostIsDropped() ? position() + begins * beginWords : 0;
+    m_link.quickEndsAbove = m_link.usesCycleCounter && !stack.hasDropped() ? 0 : UINT32_MAX;
+}
+
+void ThreadWriter::beginAtSite(std::uint16_t cell) {
+    if (admitSpan(0, beginWords))
+        publishBegin(cell, now());
+    setQuickBounds();
+}
+
+void ThreadWriter::end() {
+    if (m_link.lanes[0].pop())
+        publishEnd(now());
+    setQuickBounds();
+}
+
 void ThreadWriter::begin(wire::Details details, std::string_view text, std::uint64_t ticks) {
     details.textBytes = static_cast<std::uint16_t>(text.size());
     if (admitSpan(details.lane, wire::wordsOf(details)))
         put(wire::stamp(wire::RecordType::Begin, ticks), details, {}, text);
+    setQuickBounds();
 }
 
 void ThreadWriter::endLane(std::uint8_t lane) {
@@ -228,6 +269,7 @@ void ThreadWriter::endLane(std::uint8_t lane) {
     } else if (m_link.lanes[lane].pop()) {
         m_link.ring.redeem(endWords(lane));
         put(wire::stamp(wire::RecordType::LaneEnd, now()), {.lane = lane}, {}, {});
+        setQuickBounds();
     }
 }
 
@@ -235,7 +277,7 @@ bool ThreadWriter::write(wire::RecordType type, Weight weight, wire::Details det
                          std::initializer_list<wire::Word> values, std::string_view text) {
     details.valueCount = static_cast<std::uint8_t>(values.size());
     details.textBytes = static_cast<std::uint16_t>(text.size());
-    if (!m_link.ring.hasRoom(wire::wordsOf(details) + (weight == Weight::Structure ? 0 : m_link.structureWords))) {
+    if (!hasRoom(wire::wordsOf(details) + (weight == Weight::Structure ? 0 : m_link.structureWords))) {
         countDrop(weight);
         return false;
     }

@@ -37,44 +37,34 @@ public:
 
     // The site's cell in this session; 0 if the table is full, so that the name must go with each record.
     std::uint16_t cellOf(reckon_site& site, const char* name) {
-        const std::uint64_t cache = __atomic_load_n(&site.cache, __ATOMIC_ACQUIRE);
-        if (cache >> 32 == sessionTag()) [[likely]]
-            return static_cast<std::uint16_t>(cache);
+        const std::uint64_t cell = __atomic_load_n(&site.cache, __ATOMIC_ACQUIRE) ^ m_link.siteKey;
+        if (cell <= UINT16_MAX) [[likely]]
+            return static_cast<std::uint16_t>(cell);
         return addSite(site, name);
     }
 
     // The usual span, in straight code that calls nothing. False means that it takes beginAtSite() or end().
     [[gnu::always_inline]] bool tryQuickBegin(const reckon_site& site) {
-        const std::uint64_t cache = __atomic_load_n(&site.cache, __ATOMIC_ACQUIRE);
-        const auto cell = static_cast<std::uint16_t>(cache);
-        if (m_ticket.bits != readGate() || !m_link.usesCycleCounter || cache >> 32 != sessionTag() || cell == 0
-            || !m_link.lanes[0].canWriteWithoutGap()
-            || !m_link.ring.hasKnownRoom(beginWords + endWords(0) + m_link.structureWords)) [[unlikely]]
+        // Beyond 16 bits for a site of another session, and 0 for one without a cell.
+        const std::uint64_t cell = __atomic_load_n(&site.cache, __ATOMIC_ACQUIRE) ^ m_link.siteKey;
+        if (m_ticket.bits != readGate() || cell - 1 >= UINT16_MAX || position() >= m_link.quickBeginsBefore)
+            [[unlikely]]
             return false;
-        m_link.lanes[0].pushWritten();
-        m_link.ring.promise(endWords(0));
-        publishBegin(cell, wire::readTicks(true));
+        m_link.lanes[0].pushOntoWritten();
+        publishBegin(static_cast<std::uint16_t>(cell), wire::readTicks(true));
         return true;
     }
 
     [[gnu::always_inline]] bool tryQuickEnd() {
-        if (!m_link.usesCycleCounter || !m_link.lanes[0].tryPopWithoutGap()) [[unlikely]]
+        if (m_link.lanes[0].depth() <= m_link.quickEndsAbove) [[unlikely]]
             return false;
+        m_link.lanes[0].popWritten();
         publishEnd(wire::readTicks(true));
         return true;
     }
 
-    void beginAtSite(std::uint16_t cell) {
-        const std::uint64_t ticks = now();
-        if (admitSpan(0, beginWords))
-            publishBegin(cell, ticks);
-    }
-
-    void end() {
-        if (m_link.lanes[0].pop())
-            publishEnd(now());
-    }
-
+    void beginAtSite(std::uint16_t cell);
+    void end();
     void begin(wire::Details details, std::string_view text, std::uint64_t ticks);
     void endLane(std::uint8_t lane);
     bool innermostSpanIsWritten() const { return m_link.lanes[0].innermostIsWritten(); }
@@ -102,6 +92,11 @@ private:
         bool usesCycleCounter = false;
         bool inRun = false;
         std::uint32_t serial = 0;
+        // What reckon_site::cache holds beside the cell.
+        std::uint64_t siteKey = 0;
+        // All that the quick paths need to know, as a position in the ring and as a depth of lane 0.
+        std::uint64_t quickBeginsBefore = 0;
+        std::uint32_t quickEndsAbove = UINT32_MAX;
         wire::RingWriter ring;
         std::size_t structureWords = 0;
         std::array<SpanStack, wire::laneCount> lanes;
@@ -120,27 +115,20 @@ private:
     static constexpr std::size_t endWords(std::uint8_t lane) { return lane == 0 ? 1 : 2; }
 
     [[gnu::always_inline]] void publishBegin(std::uint16_t cell, std::uint64_t ticks) {
+        m_link.ring.prefetch();
         m_link.ring.publish(wire::stamp(wire::RecordType::Begin, ticks),
                             __builtin_bit_cast(wire::Word, wire::Details{.site = cell}));
     }
 
     [[gnu::always_inline]] void publishEnd(std::uint64_t ticks) {
-        m_link.ring.redeem(endWords(0));
         m_link.ring.publish(wire::stamp(wire::RecordType::End, ticks));
     }
 
-    // Enters a span on its lane, as written or as dropped. A begin is written only if its end will fit too.
-    bool admitSpan(std::uint8_t lane, std::size_t words) {
-        SpanStack& stack = m_link.lanes[lane];
-        if (stack.canWrite() && m_link.ring.hasRoom(words + endWords(lane) + m_link.structureWords)) [[likely]] {
-            stack.pushWritten();
-            m_link.ring.promise(endWords(lane));
-            return true;
-        }
-        stack.pushDropped();
-        countDrop(Weight::Span);
-        return false;
-    }
+    // The ends that lane 0 owes are not promised to the ring one by one, since its depth counts them.
+    std::size_t owedWords() const { return m_link.lanes[0].depth() * endWords(0); }
+    bool hasRoom(std::size_t words) { return m_link.ring.hasRoom(words + owedWords()); }
+    bool admitSpan(std::uint8_t lane, std::size_t words);
+    void setQuickBounds();
 
     static ThreadWriter* joinCurrentSession();
     static void onThreadExit(void* writer);

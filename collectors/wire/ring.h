@@ -33,15 +33,16 @@ public:
         , m_mask(words.size() - 1)
         , m_limit(words.size()) {}
 
-    bool hasKnownRoom(std::size_t count) const { return m_position + m_promised + count <= m_limit; }
+    // The words that fit besides those promised, even if the reader has stood still since it was last asked.
+    std::uint64_t knownRoom() const { return m_limit - std::min(m_position + m_promised, m_limit); }
     // Whether `count` words fit besides those promised. The reader's cache line is touched only when they seem not to.
     bool hasRoom(std::size_t count) {
-        if (hasKnownRoom(count)) [[likely]]
+        if (count <= knownRoom()) [[likely]]
             return true;
         if (!m_cursors)
             return false;
         m_limit = m_cursors->read.load(std::memory_order_acquire) + m_mask + 1;
-        return hasKnownRoom(count);
+        return count <= knownRoom();
     }
 
     // Keeps room for a record to come, which is then written after redeem() without asking again.
@@ -49,6 +50,8 @@ public:
     void redeem(std::size_t count) { m_promised -= count; }
 
     std::uint64_t position() const { return m_position; }
+    // The reader's core had the coming lines last, and fetching one takes longer than several spans.
+    void prefetch() const { __builtin_prefetch(m_words + ((m_position + 8 * cacheLine / sizeof(Word)) & m_mask), 1); }
     void put(Word word) { m_words[m_position++ & m_mask] = word; }
     // Puts a record's last words. The reader sees nothing of it before this, so a writer that dies leaves no half
     // record.
@@ -57,8 +60,6 @@ public:
         std::uint64_t position = m_position;
         const std::uint64_t mask = m_mask;
         ((m_words[position++ & mask] = last), ...);
-        // The reader's core had this line last, and fetching it takes longer than several spans.
-        __builtin_prefetch(m_words + ((position + 8 * cacheLine / sizeof(Word)) & mask), 1);
         m_position = position;
         m_cursors->written.store(position, std::memory_order_release);
     }

@@ -110,6 +110,23 @@ private slots:
         QVERIFY(warningsOf(profile, "missing-end").empty());
     }
 
+    void aFullRingKeepsRoomForTheEndsOfAllOpenSpans() {
+        const Sandbox box;
+        Child recorder(box.recording(scenario("steered"), {"--ring-size", "64K"}));
+        recorder.readLine();
+        stop(recorder);
+        recorder.ask("deep 5000");
+        recorder.signal(SIGCONT);
+        VERIFY_STATUS(recorder.finish(), 0);
+
+        const SharedProfile profile = box.capture();
+        const std::int64_t kept = finishedSpans(*profile, "deep");
+        // Of 8,192 words, 512 are held back and the marks take 600. A span takes three.
+        QVERIFY(kept > 2300 && kept <= 2360);
+        QCOMPARE(profile->losses.at(0).count.value(), 5000 - kept);
+        QVERIFY(warningsOf(profile, "missing-end").empty());
+    }
+
     void aRunIsIncompleteWhileItLastsOrIfItLostRecords() {
         const Sandbox box;
         Child recorder(box.recording(scenario("steered"), {"--ring-size", "64K"}));

@@ -26,6 +26,21 @@ void spans(long count) {
     }
 }
 
+// One inside the other. Most take the library's quick path, and the marks and the other spans take room behind its
+// back.
+void deepSpans(long count) {
+    for (long i = 0; i < count; ++i) {
+        if (i % 1000 == 999)
+            reckon_begin("deep");
+        else
+            RECKON_BEGIN("deep");
+        if (i % 5 == 0 && i < 1000)
+            reckon_mark("mark");
+    }
+    for (long i = 0; i < count; ++i)
+        RECKON_END();
+}
+
 void say(const std::string& line) {
     std::puts(line.c_str());
     std::fflush(stdout);
@@ -174,8 +189,8 @@ void scribble(long seed) {
     spans(100);
 }
 
-// Takes "spans N", "nested N" (N inside one), "run", "kernel", "fork", "state", and "sync", which waits for a recorder
-// and then for a whole lap of the busy thread.
+// Takes "spans N", "nested N" (N inside one), "deep N", "run", "kernel", "fork", "state", and "sync", which waits for a
+// recorder and then for a whole lap of the busy thread.
 void steered(bool busy) {
     std::atomic<long> laps = 0;
     const std::jthread worker([&](const std::stop_token& stop) {
@@ -196,6 +211,8 @@ void steered(bool busy) {
         } else if (line.starts_with("nested")) {
             RECKON_SCOPE("outer");
             spans(count);
+        } else if (line.starts_with("deep")) {
+            deepSpans(count);
         } else if (line == "run") {
             RECKON_RUN("step");
         } else if (line == "kernel") {

@@ -16,6 +16,16 @@
 
 #define RECKON_API __attribute__((visibility("default")))
 
+/* A call through the procedure linkage table takes one more jump, which shows in the cost of a span. */
+#ifdef __has_attribute
+#if __has_attribute(__noplt__)
+#define RECKON_DETAIL_DIRECT __attribute__((__noplt__))
+#endif
+#endif
+#ifndef RECKON_DETAIL_DIRECT
+#define RECKON_DETAIL_DIRECT
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -36,7 +46,7 @@ typedef enum reckon_kind {
 /* Spans nest within a thread. An end with no open span is ignored, as happens after an attach. */
 RECKON_API void reckon_begin(const char* name);
 RECKON_API void reckon_begin_kind(const char* name, reckon_kind kind);
-RECKON_API void reckon_end(void);
+RECKON_API RECKON_DETAIL_DIRECT void reckon_end(void);
 
 /* Adds an argument to this thread's innermost open span. */
 RECKON_API void reckon_arg_int(const char* key, int64_t value);
@@ -142,7 +152,7 @@ typedef struct reckon_site {
 /* Points to a word that is 0 while there is surely nothing to do. */
 RECKON_API extern const uint64_t* reckon_gate;
 /* A site remembers the name, so it must always come with the same one. */
-RECKON_API void reckon_site_begin(reckon_site* site, const char* name);
+RECKON_API RECKON_DETAIL_DIRECT void reckon_site_begin(reckon_site* site, const char* name);
 RECKON_API void reckon_site_counter(reckon_site* site, const char* name, double value);
 
 #ifdef __cplusplus
