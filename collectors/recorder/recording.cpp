@@ -17,7 +17,7 @@ constexpr Nanos busySleep = millisecond / 2;
 constexpr Nanos idleSleep = 2 * millisecond;
 constexpr Nanos busyFor = 100 * millisecond;
 // Each waking disturbs the program, so a trickle that fills less than one part in this many of a ring counts as idle.
-constexpr std::size_t trickleParts = 1024;
+constexpr std::size_t trickleParts = 128;
 constexpr Nanos ownerCheckInterval = 250 * millisecond;
 constexpr std::size_t bufferWords = 8192;
 static_assert(bufferWords >= wire::wordsOf({.textBytes = wire::maxTextBytes, .valueCount = wire::maxValues}));

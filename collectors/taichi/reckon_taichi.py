@@ -9,6 +9,7 @@ import atexit
 import collections
 import ctypes
 import functools
+import inspect
 import os
 import re
 import sys
@@ -264,29 +265,35 @@ class Collector:
                 self.guarded(records.change_session, session)
             if not session:
                 result = original(kernel, *args, **kwargs)
+                now = monotonic_ns()
             else:
                 function, name = getattr(kernel, "_reckon_names", None) or name_kernel(kernel)
                 launch = begin(COLLECTOR, name, kind)
                 start = monotonic_ns()
                 try:
                     result = original(kernel, *args, **kwargs)
-                    if records:
-                        records.calls.append((function, launch, start, monotonic_ns()))
+                    now = monotonic_ns()
                 finally:
                     end()
-            if records and monotonic_ns() >= records.due:
+                if records:
+                    records.calls.append((function, launch, start, now))
+            if records and now >= records.due:
                 self.read()
             return result
 
         return call
 
     def timing_translation(self, original: Function) -> Function:
-        def materialize(kernel: Any, *args: Any, **kwargs: Any) -> None:
-            if (args[0] if args else kwargs.get("key")) in kernel.compiled_kernels:
-                original(kernel, *args, **kwargs)
+        """Every launch passes here, and named parameters cost half of what packed ones do."""
+        if list(inspect.signature(original).parameters)[1:] != ["key", "args", "arg_features"]:
+            raise TypeError("Kernel.materialize has other parameters")
+
+        def materialize(kernel: Any, key: Any = None, args: Any = None, arg_features: Any = None) -> None:
+            if key in kernel.compiled_kernels:
+                original(kernel, key, args, arg_features)
                 return
             function = kernel.func.__name__
-            in_span(f"translate {function}", client.KIND_COMPILE, original, kernel, *args, **kwargs)
+            in_span(f"translate {function}", client.KIND_COMPILE, original, kernel, key, args, arg_features)
             if self.compile_kernel:
                 self.time_next_compilation(function)
 
