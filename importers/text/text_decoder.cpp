@@ -22,30 +22,40 @@ constexpr std::string_view escapePicture = "\xE2\x90\x9B";
 // A sequence that the end of the piece has cut.
 constexpr std::size_t incomplete = std::string_view::npos;
 
+using Block = signed char __attribute__((vector_size(16)));
+
+Block blockAt(std::string_view text, std::size_t at) {
+    Block bytes;
+    std::memcpy(&bytes, text.data() + at, sizeof(Block));
+    return bytes;
+}
+
+bool isAllZero(Block marks) {
+    const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(marks);
+    return (halves[0] | halves[1]) == 0;
+}
+
+Block oneByteLater(Block marks) {
+    return __builtin_shufflevector(Block{}, marks, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30);
+}
+
 // The position of the first byte from `at` on that needs a closer look, as it is not plain ASCII text or may start
 // CTest's escape.
 std::size_t skipPlain(std::string_view text, std::size_t at) {
-    using Block = signed char __attribute__((vector_size(16)));
     while (at + sizeof(Block) + 2 < text.size()) {
-        Block bytes;
-        Block following;
-        std::memcpy(&bytes, text.data() + at, sizeof(Block));
-        std::memcpy(&following, text.data() + at + 1, sizeof(Block));
-        const auto special = (bytes <= 0) | (bytes == escapeByte) | ((bytes == '[') & (following == 'N'));
-        std::array<std::uint64_t, 2> halves{};
-        std::memcpy(halves.data(), &special, sizeof(Block));
-        if ((halves[0] | halves[1]) == 0) {
+        const Block bytes = blockAt(text, at);
+        const Block following = blockAt(text, at + 1);
+        const Block special = (bytes <= 0) | (bytes == escapeByte) | ((bytes == '[') & (following == 'N'));
+        if (isAllZero(special)) {
             at += sizeof(Block);
             continue;
         }
-        if constexpr (std::endian::native != std::endian::little)
-            break;
-        const int bit = halves[0] != 0 ? std::countr_zero(halves[0]) : 64 + std::countr_zero(halves[1]);
-        at += static_cast<std::size_t>(bit / 8);
         // The lines of a drawn table, U+2500 to U+253F, come every few bytes.
-        if (text[at] != '\xE2' || text[at + 1] != '\x94' || (text[at + 2] & 0xC0) != 0x80)
-            return at;
-        at += 3;
+        const Block lines = (bytes == -0x1E) & (following == -0x6C) & (blockAt(text, at + 2) < -0x40);
+        if (!isAllZero(special & ~(lines | oneByteLater(lines | oneByteLater(lines)))))
+            break;
+        // A line that starts in the last two bytes ends beyond them.
+        at += sizeof(Block) + (lines[14] & 1U) + (lines[15] & 2U);
     }
     for (; at < text.size(); ++at) {
         const char c = text[at];
