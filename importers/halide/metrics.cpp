@@ -4,7 +4,6 @@
 
 #include <array>
 #include <bitset>
-#include <utility>
 
 namespace reckon::halide {
 namespace {
@@ -142,23 +141,10 @@ void latch(std::vector<Entry>& entries, Measure measure, std::vector<Subtotal>& 
     }
 }
 
-} // namespace
-
-std::span<const MeasureInfo> measures() {
-    return table;
-}
-
-const MetricValue* findMeasure(const Entry& entry, Measure measure) {
-    for (const MetricValue& value : entry.metrics) {
-        if (value.metric == indexOf(measure))
-            return &value;
-    }
-    return nullptr;
-}
-
+// Gives each entry the measures of its subtree.
 void addRollUps(Report& report) {
     // Legacy text has no tree, and a cut report may lack part of any subtree.
-    if (std::exchange(report.rolledUp, true) || isLegacy(report.dialect) || !report.complete)
+    if (isLegacy(report.dialect) || !report.complete)
         return;
     std::bitset<table.size()> present;
     for (const Entry& entry : report.entries) {
@@ -176,8 +162,24 @@ void addRollUps(Report& report) {
     }
 }
 
+} // namespace
+
+std::span<const MeasureInfo> measures() {
+    return table;
+}
+
+const MetricValue* findMeasure(const Entry& entry, Measure measure) {
+    for (const MetricValue& value : entry.metrics) {
+        if (value.metric == indexOf(measure))
+            return &value;
+    }
+    return nullptr;
+}
+
 // Most primary metrics are the columns of Halide's own report. Its threads cover the subtree wherever it has a tree.
 void MetricMapper::define(ProfileSink& sink, Dialect dialect) {
+    if (!m_ids.empty())
+        return;
     m_ids.assign(2 * table.size(), noId);
     // The table works this one out, since it depends on the runs that are selected.
     sink.metric({.key = std::string(shareErrorKey),
@@ -200,9 +202,7 @@ void MetricMapper::define(ProfileSink& sink, Dialect dialect) {
     }
 }
 
-void MetricMapper::convert(ProfileSink& sink, Report& report) {
-    if (m_ids.empty())
-        define(sink, report.dialect);
+void MetricMapper::convert(Report& report) const {
     addRollUps(report);
     for (Entry& entry : report.entries) {
         std::erase_if(entry.metrics, [&entry](const MetricValue& value) { return saysNothing(entry.kind, value); });

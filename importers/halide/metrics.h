@@ -90,18 +90,15 @@ void addSubtreeMetric(Entry& entry, Measure measure, double value, double weight
 // Null if the entry lacks it.
 const MetricValue* findMeasure(const Entry& entry, Measure measure);
 
-// Gives each entry the measures of its subtree, once. It touches only the report, so any thread may call it.
-void addRollUps(Report& report);
-
 // Turns the entries' measures into the metrics of a sink.
 class MetricMapper {
 public:
+    // Only the first call counts.
+    void define(ProfileSink& sink, Dialect dialect);
     // Adds the roll-ups, drops what says nothing and replaces each Measure by its MetricId.
-    void convert(ProfileSink& sink, Report& report);
+    void convert(Report& report) const;
 
 private:
-    void define(ProfileSink& sink, Dialect dialect);
-
     // One for each measure, then one for each roll-up.
     std::vector<MetricId> m_ids;
 };

@@ -91,8 +91,6 @@ struct Report {
     std::int64_t vectorBytes = 0;
     // False if entries are missing.
     bool complete = true;
-    // See addRollUps().
-    bool rolledUp = false;
     std::vector<Property> properties;
     std::vector<Entry> entries;
     std::vector<Advice> advice;

@@ -3,12 +3,15 @@
 #include "importers/halide/names.h"
 #include "importers/halide/schedule_rules.h"
 
+#include "core/model/parallel.h"
+#include "core/model/prefetch.h"
 #include "core/model/units.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace reckon::halide {
 namespace {
@@ -78,12 +81,66 @@ ReportWriter::RunIndex::const_iterator ReportWriter::findSame(const RunIndex& in
 }
 
 void ReportWriter::write(Report report, RunId replaced) {
+    const Target target = addRun(report, replaced);
+    digestMeasures(report, target);
+    addRows(std::move(report), target);
+}
+
+void ReportWriter::writeAll(std::deque<HeldReport>& reports) {
+    constexpr std::size_t grain = 256;
+    constexpr std::size_t grainsAhead = 16;
+    std::vector<Target> targets(reports.size());
+    // Reports have long left the cache, so each step asks for what it will need of the next ones.
+    const auto later = [&reports](std::size_t index) -> const Report& {
+        return reports[std::min(index, reports.size() - 1)].report;
+    };
+    const auto open = [&](std::size_t index) {
+        prefetchAll(std::span(&later(index + 4), 1));
+        prefetchAll(later(index + 2).entries);
+        if (HeldReport& held = reports[index]; held.twin != noId && held.keepsTwin)
+            supplement(held.report, held.twin);
+        else
+            targets[index] = addRun(held.report, held.twin);
+    };
+    const auto digest = [&](std::size_t index) {
+        prefetchRows(later(index + 1).entries, later(index + 2).entries);
+        digestMeasures(reports[index].report, targets[index]);
+    };
+    const auto close = [&](std::size_t index) {
+        prefetchAll(later(index + 2).entries);
+        prefetchAll(later(index + 2).advice);
+        for (const Advice& advice : later(index + 1).advice)
+            prefetchAll(advice.message);
+        addRows(std::move(reports[index].report), targets[index]);
+    };
+    // Takes the next grain of reports through one step, and says if any are left.
+    const auto advance = [&reports](std::size_t& done, const auto& step) {
+        const std::size_t end = std::min(done + grain, reports.size());
+        for (std::size_t index = std::exchange(done, end); index < end; ++index)
+            step(index);
+        return end < reports.size();
+    };
+
+    std::size_t opened = 0;
+    std::size_t digested = 0;
+    std::size_t closed = 0;
+    for (std::size_t count = 0; count < grainsAhead; ++count)
+        advance(opened, open);
+    runAhead(
+        grainsAhead, [&](std::size_t) { return advance(digested, digest); },
+        [&](std::size_t) {
+            advance(closed, close);
+            advance(opened, open);
+        });
+}
+
+ReportWriter::Target ReportWriter::addRun(Report& report, RunId replaced) {
     // Single runs and untimed reports can agree by chance.
     const RunIndex& sameFormat = report.dialect >= Dialect::JsonA ? m_jsonRuns : m_textRuns;
     if (replaced == noId && report.runs > 1 && report.total > 0) {
         if (const auto same = findSame(sameFormat, report); same != sameFormat.end()) {
             noteDuplicate(same->second, report.source, "It is counted once.");
-            return;
+            return {};
         }
     }
 
@@ -104,9 +161,22 @@ void ReportWriter::write(Report report, RunId replaced) {
         m_sink.editRun(id) = std::move(run);
     }
     remember(id);
-    m_pipelines[m_sink.catalog().runs[id].scope].add(report);
     noteDialect(report);
+    m_metrics.define(m_sink, report.dialect);
+    return {id, &m_pipelines[m_sink.catalog().runs[id].scope]};
+}
 
+void ReportWriter::digestMeasures(Report& report, Target target) const {
+    if (target.run == noId)
+        return;
+    target.totals->add(report);
+    m_metrics.convert(report);
+}
+
+void ReportWriter::addRows(Report report, Target target) {
+    const RunId id = target.run;
+    if (id == noId)
+        return;
     std::vector<ClassifiedAdvice> advice = classifyAdvice(m_sink.catalog().names, report);
     completeCutNames(report, advice);
     for (ClassifiedAdvice& one : advice)
@@ -197,7 +267,6 @@ TallySnapshot ReportWriter::snapshotOf(Report& report, RunId run) {
     for (std::size_t kind = m_categories.size(); kind <= static_cast<std::size_t>(Kind::Section); ++kind)
         m_categories.push_back(m_sink.name(categoryOf(static_cast<Kind>(kind))));
     m_described.resize(m_sink.catalog().names.size());
-    m_metrics.convert(m_sink, report);
 
     const bool timed = rowsHaveTimes(report);
     TallySnapshot snapshot{.run = run};

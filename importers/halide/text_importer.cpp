@@ -3,8 +3,6 @@
 #include "importers/halide/text_report.h"
 #include "importers/text/scan.h"
 
-#include "core/model/parallel.h"
-#include "core/model/prefetch.h"
 #include "core/model/units.h"
 
 #include <fmt/format.h>
@@ -159,20 +157,14 @@ public:
         // A JSON file has only the last report. Its further counters would be wrong as averages over several.
         for (const Series& series : m_series) {
             m_held[series.first].twin = writer.claimJsonTwin(m_held[series.last].report);
-            m_held[series.first].alone = series.first == series.last;
+            m_held[series.first].keepsTwin = series.first == series.last;
         }
-        writeHeld(writer);
+        writer.writeAll(m_held);
         m_held.clear();
         writer.finish();
     }
 
 private:
-    struct Held {
-        Report report;
-        RunId twin = noId;
-        bool alone = false;
-    };
-
     // The reports of one pipeline in one file.
     struct Series {
         // Indices into m_held.
@@ -184,29 +176,6 @@ private:
         std::size_t superseded = 0;
         std::size_t boundsQueries = 0;
     };
-
-    // Another core rolls the reports up, ahead of their turn.
-    void writeHeld(ReportWriter& writer) {
-        constexpr std::size_t grain = 512;
-        const auto forEachIn = [this](std::size_t piece, const auto& work) {
-            const std::size_t end = std::min((piece + 1) * grain, m_held.size());
-            for (std::size_t index = piece * grain; index < end; ++index) {
-                if (index + 2 < end)
-                    prefetchRows(m_held[index + 1].report.entries, m_held[index + 2].report.entries);
-                work(m_held[index]);
-            }
-            return true;
-        };
-        const auto rollUp = [](Held& held) { addRollUps(held.report); };
-        const auto write = [&writer](Held& held) {
-            if (held.twin != noId && held.alone)
-                writer.supplement(held.report, held.twin);
-            else
-                writer.write(std::move(held.report), held.twin);
-        };
-        forEachInParallel((m_held.size() + grain - 1) / grain, [&](std::size_t piece) { forEachIn(piece, rollUp); },
-                          [&](std::size_t piece) { return forEachIn(piece, write); });
-    }
 
     void forgetPrevious() {
         m_previous.clear();
@@ -332,7 +301,7 @@ private:
 
     ImportContext& m_context;
     TextReport m_open;
-    std::deque<Held> m_held;
+    std::deque<HeldReport> m_held;
     std::size_t m_heldBeforeFile = 0;
     std::vector<Series> m_series;
     std::map<std::string, Series> m_seriesOfFile;
