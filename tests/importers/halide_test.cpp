@@ -143,14 +143,17 @@ private slots:
     // Enough of them to be rolled up in pieces. Rows alternate between blank and filled cells.
     void rollsUpEveryReportOfALongLog() {
         std::string log;
-        for (int call = 0; call < 2000; ++call) {
+        for (int call = 0; call < 5000; ++call) {
+            if (call % 1000 == 999)
+                log += textOf("h14_tonemap.txt");
             log += "p\n total time: 4.000000 ms  samples: 4  runs: 1 (1 timed)  time per run: 4.000000 ms\n"
                    "  outer   │ 2.00ms (50.0%) │ 1.00 │    3 │  1K │  1K │\n";
             log += call % 2 == 0 ? "  └inner  │ 2.00ms (50.0%) │ 1.00 │    8 │  1K │  1K │\n"
                                  : "  └inner  │ 2.00ms (50.0%) │ 1.00 │      │     │     │\n";
         }
         const auto profile = loadText(log);
-        QCOMPARE(profile->runs.size(), 2000U);
+        QCOMPARE(profile->runs.size(), 5001U);
+        QCOMPARE(warningsOf(profile, "duplicate-report").size(), 1U);
         QCOMPARE(metric(profile, "inner", "num_allocs"), 4.0);
         QCOMPARE(metric(profile, "outer", "cumulative_num_allocs"), 7.0);
     }

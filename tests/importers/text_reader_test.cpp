@@ -177,6 +177,16 @@ private slots:
         QCOMPARE(read("10%\r20%\rb\r\nc\n").numbers, "1112"s);
     }
 
+    void tellsATablesLinesFromBrokenOnesAtAnyOffset() {
+        const std::string rest(40, '.');
+        for (std::string before = "a"; before.size() < 36; before += '.') {
+            QCOMPARE(read(before + "│├└│" + rest + "\n").lines, before + "│├└│" + rest + "|");
+            QCOMPARE(read(before + "│\x82│" + rest + "\n").lines, before + "│\uFFFD│" + rest + "|");
+            QCOMPARE(read(before + "│\xE2\x94│" + rest + "\n").lines, before + "│\uFFFD\uFFFD│" + rest + "|");
+            QCOMPARE(read(before + "│\x1B[0m│" + rest + "\n").lines, before + "││" + rest + "|");
+        }
+    }
+
     void unpacksManyMembersAndKeepsWhatPrecedesDamage() {
         for (const auto pack : {gzipped, zstdPacked}) {
             QCOMPARE(readFiles({pack("a\nb") + pack("") + pack("c\n") + "\0\0"s}, 1).lines, "a|bc|"s);
