@@ -118,7 +118,7 @@ private:
             nodeOf[span] = nodeAt({parent, spans.name[span], scope, domain});
             add(nodeOf[span], spans.runOf(span), 1, selected.duration(span), selected.self(span));
         }
-        std::vector<MetricValue> value{{.metric = criticalMetric(m_profile)}};
+        MetricValues value{{.metric = criticalMetric(m_profile)}};
         for (const auto [span, time] : critical) {
             value[0].value = static_cast<double>(time);
             m_metrics[nodeOf[span]].add(m_profile, noId, value);

@@ -39,7 +39,7 @@ inline void MetricTotals::Total::add(MetricRule rule, const Total& part) {
     return guess + 1;
 }
 
-void MetricTotals::add(const Catalog& catalog, RunId run, const std::vector<MetricValue>& values) {
+void MetricTotals::add(const Catalog& catalog, RunId run, const MetricValues& values) {
     // Values mostly come in the same order each time, which spares the search.
     auto next = m_totals.begin();
     for (const auto& [value, weight, metric, upperBound, excess] : values)

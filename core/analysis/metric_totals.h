@@ -18,7 +18,7 @@ const MetricResult* findMetric(const std::vector<MetricResult>& results, MetricI
 class MetricTotals {
 public:
     // The tallies of one run must be added together.
-    void add(const Catalog& catalog, RunId run, const std::vector<MetricValue>& values);
+    void add(const Catalog& catalog, RunId run, const MetricValues& values);
     // `other` must hold other runs.
     void absorb(const Catalog& catalog, const MetricTotals& other);
     // Ordered by metric. `iterations` is the denominator of per-run metrics.

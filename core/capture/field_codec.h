@@ -53,8 +53,8 @@ private:
             put(*value);
     }
 
-    template <typename T>
-    void put(std::vector<T>& values) {
+    template <typename T, typename Allocator>
+    void put(std::vector<T, Allocator>& values) {
         put(values.size());
         for (T& value : values)
             put(value);
@@ -121,9 +121,13 @@ private:
             take(value.emplace());
     }
 
-    template <typename T>
-    void take(std::vector<T>& values) {
-        for (std::uint64_t count = takeVarint(m_in); count > 0; --count)
+    template <typename T, typename Allocator>
+    void take(std::vector<T, Allocator>& values) {
+        // The count may be damaged, so only a short list is believed ahead of its items.
+        constexpr std::uint64_t mostReserved = 32;
+        std::uint64_t count = takeVarint(m_in);
+        values.reserve(std::min(count, mostReserved));
+        for (; count > 0; --count)
             take(values.emplace_back());
     }
 

@@ -4,6 +4,7 @@
 
 #include "core/model/ids.h"
 #include "core/model/optional_amount.h"
+#include "core/model/slab_allocator.h"
 
 #include <optional>
 #include <string>
@@ -69,6 +70,8 @@ struct MetricValue {
     }
 };
 
+using MetricValues = std::vector<MetricValue, SlabAllocator<MetricValue>>;
+
 // A total without a start. One with neither count nor time only adds its metrics to the row of its name.
 struct Tally {
     NameId name = noId;
@@ -83,7 +86,7 @@ struct Tally {
     OptionalAmount self;
     OptionalAmount min;
     OptionalAmount max;
-    std::vector<MetricValue> metrics;
+    MetricValues metrics;
 };
 
 // All tallies of one run in one domain. A newer snapshot replaces the one with the same run and domain.

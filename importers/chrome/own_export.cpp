@@ -123,9 +123,9 @@ void OwnExport::defineName(std::string_view facts) {
 }
 
 // The arguments have each value as it is shown, so a ratio is followed by its weight.
-std::vector<MetricValue> OwnExport::metricsOf(std::string_view facts, RunId run) const {
+MetricValues OwnExport::metricsOf(std::string_view facts, RunId run) const {
     const Catalog& catalog = m_sink.catalog();
-    std::vector<MetricValue> values;
+    MetricValues values;
     forEachMember(facts, [&](std::string_view key, std::string_view json) {
         const std::string_view group = takeWhile(key, [](char c) { return c != '.'; });
         const auto metric = consume(key, ".") ? m_metricIds.find(key) : m_metricIds.end();

@@ -27,7 +27,7 @@ private:
     void defineRun(std::string_view facts);
     void defineMetric(std::string_view facts);
     void defineName(std::string_view facts);
-    std::vector<MetricValue> metricsOf(std::string_view facts, RunId run) const;
+    MetricValues metricsOf(std::string_view facts, RunId run) const;
     void addTally(const Event& event, RunId run, std::uint8_t flags);
 
     ProfileSink& m_sink;

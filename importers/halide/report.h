@@ -69,7 +69,7 @@ struct Entry {
     // Its own, over all timed runs.
     Nanos time = 0;
     // Their `metric` is a Measure until the report is written.
-    std::vector<MetricValue> metrics;
+    MetricValues metrics;
 };
 
 // One of Halide's performance warnings.

@@ -50,13 +50,6 @@ bool takeHeader(std::string_view& text, Report& report) {
     return true;
 }
 
-// Rows follow each other on a growing heap, and each allocation waits for the stores to the last one.
-void reserveMetrics(Entry& entry, std::size_t count) {
-    entry.metrics.reserve(count);
-    for (std::size_t bytes = 0; bytes < count * sizeof(MetricValue) + 128; bytes += 64)
-        prefetchAhead<true>(entry.metrics.data(), 4096 + bytes);
-}
-
 // The memory fields of a legacy row, which are left out when they are zero.
 void addLegacyMemory(const LegacyRow& row, Entry& entry) {
     if (entry.kind != Kind::Func)
@@ -95,6 +88,9 @@ void TextReport::open(std::string_view pipeline, std::string_view text, const Li
     takeHeader(text, m_report);
     m_report.source = m_context.source(textSourceFormat);
     m_report.entries.reserve(m_rowsBefore);
+    // Reports follow each other on a growing heap, whose fresh pages are in no cache of this core.
+    for (std::size_t bytes = 0; bytes < m_rowsBefore * sizeof(Entry) + 384; bytes += 64)
+        prefetchAhead<true>(m_report.entries.data(), 2048 + bytes);
     m_stage = Stage::Header;
     m_progress = {.ruled = ruled, .lastLine = line.number};
     forgetColumns();
@@ -240,7 +236,7 @@ void TextReport::addLegacyRow(const LegacyRow& row, const Line& line) {
                 .parent = m_progress.section,
                 .kind = m_progress.section == noId ? kindOfName(row.name, false) : m_progress.sectionKind,
                 .time = countTime(bounds)};
-    reserveMetrics(entry, 1 + (row.threads ? 1 : 0) + (entry.kind == Kind::Func ? 3 : 0) + (row.peak ? 1 : 0));
+    entry.metrics.reserve(1 + (row.threads ? 1 : 0) + (entry.kind == Kind::Func ? 3 : 0) + (row.peak ? 1 : 0));
     // Zero threads in no time means no samples.
     if (row.threads > 0 || (row.threads && entry.time > 0))
         addMetric(entry, Measure::ActiveThreads, *row.threads * samplesIn(entry.time), samplesIn(entry.time));
@@ -363,7 +359,7 @@ bool TextReport::readCells(std::string_view cells, Entry& entry) {
             return false;
     }
 
-    reserveMetrics(entry, entry.kind == Kind::Func ? 13 : 2);
+    entry.metrics.reserve(entry.kind == Kind::Func ? 13 : 2);
     // Weighed by finishTable(), which knows the subtree's time.
     if (const auto& threads = valueOf(Threads))
         addSubtreeMetric(entry, Measure::ActiveThreads, threads->value, 1);

@@ -123,7 +123,7 @@ TraceColumns::Column TraceColumns::define(ProfileSink& sink, std::size_t index, 
 }
 
 void TraceColumns::add(ProfileSink& sink, std::string_view cells, std::int64_t launches, Nanos time,
-                       std::vector<MetricValue>& totals) {
+                       MetricValues& totals) {
     totals.resize(m_columns.size(), {.weight = 0});
     for (std::size_t index = 0; index < m_columns.size(); ++index) {
         std::string_view cell = takeCell(cells);

@@ -15,8 +15,7 @@ public:
     std::size_t size() const { return m_headers.size(); }
 
     // Adds to `totals` a number of launches that have the same cells. A cell that is no number adds nothing.
-    void add(ProfileSink& sink, std::string_view cells, std::int64_t launches, Nanos time,
-             std::vector<MetricValue>& totals);
+    void add(ProfileSink& sink, std::string_view cells, std::int64_t launches, Nanos time, MetricValues& totals);
     // The cells as printed, for one launch.
     std::string arguments(std::string_view cells) const;
 
