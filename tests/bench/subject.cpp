@@ -8,6 +8,7 @@
 #include <QStandardPaths>
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -21,14 +22,21 @@ test::Words prepared(test::Words command, const std::string& variable) {
     return command;
 }
 
+// The kernel hangs up on a group with stopped members once it is orphaned, as ours is when the shell that started it
+// ends.
+void inItsOwnGroup(QProcess& process) {
+    process.setChildProcessModifier([] { setpgid(0, 0); });
+}
+
 } // namespace
 
 Subject::Subject(const test::Words& command, const std::string& capture, const std::string& variable)
-    : m_program(capture.empty() ? command : prepared(command, variable)) {
+    : m_program(capture.empty() ? command : prepared(command, variable), inItsOwnGroup) {
     m_program.ask("time-single");
     if (!capture.empty()) {
         m_recorder = std::make_unique<test::Child>(
-            test::Words{test::programPath("reckon"), "attach", std::to_string(m_program.pid()), "-o", capture});
+            test::Words{test::programPath("reckon"), "attach", std::to_string(m_program.pid()), "-o", capture},
+            inItsOwnGroup);
         test::waitUntil("the recorder has attached", [&] { return QFile::exists(QString::fromStdString(capture)); });
     }
     // Enough launches to have been once round a ring, whose first pass costs page faults.

@@ -57,8 +57,8 @@ std::string Child::readLine() {
     while (!m_process.canReadLine()) {
         if (m_process.waitForReadyRead(patienceMillis))
             continue;
-        const QString fate =
-            m_process.state() == QProcess::NotRunning ? QString("ended with %1").arg(m_process.exitCode()) : "hangs";
+        const QString ending = m_process.exitStatus() == QProcess::CrashExit ? "died of signal %1" : "ended with %1";
+        const QString fate = m_process.state() == QProcess::NotRunning ? ending.arg(m_process.exitCode()) : "hangs";
         const QString command = m_process.program() + ' ' + m_process.arguments().join(' ');
         throw std::runtime_error(("no line came from " + command + ", which " + fate + ": ").toStdString()
                                  + m_process.readAllStandardError().toStdString());
