@@ -4,6 +4,7 @@
 #include "core/analysis/grouping.h"
 #include "core/analysis/labels.h"
 #include "core/analysis/open_rows.h"
+#include "core/analysis/per_run_sums.h"
 #include "core/analysis/row_filter.h"
 #include "core/analysis/selected_spans.h"
 #include "core/analysis/statistics.h"
@@ -27,6 +28,8 @@ struct RowSums {
     Row row;
     std::vector<Nanos> durations;
     MetricTotals metrics;
+    // Of the runs that row.byRun no longer lists.
+    PerRunSums perRun;
     // Set once a tally adds time: percentiles would then leave its calls out, and so would extremes it lacks.
     bool hasTallyTime = false;
     bool lacksExtremes = false;
@@ -63,6 +66,7 @@ struct RowSums {
         selfOutsideRuns = saturatingAdd(selfOutsideRuns, other.selfOutsideRuns);
         durations.insert(durations.end(), other.durations.begin(), other.durations.end());
         metrics.absorb(catalog, other.metrics);
+        perRun.absorb(other.perRun);
         row.byRun.reserve(row.byRun.size() + other.row.byRun.size());
         for (const RunShare& share : other.row.byRun)
             addShare(share);
@@ -93,10 +97,12 @@ std::size_t firstCleanCut(const Profile& profile, std::size_t half) {
 // Aligned, so that two that work at once share no cache line.
 class alignas(128) TableBuilder {
 public:
-    TableBuilder(const Slice& slice, std::string_view groupBy)
+    TableBuilder(const Slice& slice, std::string_view groupBy, RunShares shares)
         : m_slice(slice)
         , m_profile(slice.profile())
         , m_groupBy(groupBy)
+        , m_shares(shares)
+        , m_dropsSharesEarly(shares == RunShares::Dropped && m_profile.spanCount() == 0)
         , m_counts(slice) {}
 
     std::vector<Row> build() {
@@ -156,7 +162,7 @@ private:
                      std::size_t end) {
         if (middle == end || !m_groupBy.empty())
             return (this->*add)(0, end);
-        TableBuilder other(m_slice, m_groupBy);
+        TableBuilder other(m_slice, m_groupBy, m_shares);
         forEachInParallel(2,
                           [&](std::size_t half) { half == 0 ? (this->*add)(0, middle) : (other.*add)(middle, end); });
         std::vector<std::uint32_t> rows;
@@ -237,9 +243,12 @@ private:
     void addTally(RowSums& sums, const Tally& tally, RunId run, bool nested) const {
         const RunShare share{run, tally.count.valueOr(0), nested ? 0 : tally.total.valueOr(0), tally.self.valueOr(0)};
         sums.metrics.add(m_profile, run, tally.metrics);
-        // A name that keeps coming is probably in most runs, and each regrowth touches fresh memory.
-        if (std::vector<RunShare>& shares = sums.row.byRun; shares.size() >= 1024 && shares.size() == shares.capacity())
-            shares.reserve(std::min(16 * shares.size(), m_profile.runs.size()));
+        std::vector<RunShare>& shares = sums.row.byRun;
+        if (m_dropsSharesEarly && !shares.empty() && shares.back().run != run) {
+            sums.perRun.add(m_slice, shares.back());
+            shares.pop_back();
+        }
+        reserveForRuns(shares, m_profile);
         sums.addShare(share);
         if (tally.count)
             addTo(sums.row.count, share.count);
@@ -335,35 +344,6 @@ private:
             sums.row.min = sums.row.max = std::nullopt;
     }
 
-    void fillPerRun(Row& row, const RunCounts::Counts& counts) const {
-        double count = 0;
-        double total = 0;
-        double self = 0;
-        std::vector<double> totals;
-        totals.reserve(row.byRun.size());
-        for (const RunShare& share : row.byRun) {
-            if (!m_slice.countsPerRun(share.run))
-                continue;
-            count += static_cast<double>(share.count);
-            total += static_cast<double>(share.total);
-            self += static_cast<double>(share.self);
-            if (m_profile.runs[share.run].timedIterations > 0)
-                totals.push_back(static_cast<double>(share.total));
-        }
-        if (row.count && counts.iterations > 0)
-            row.countPerRun = count / static_cast<double>(counts.iterations);
-        if (!row.total || counts.timedIterations <= 0)
-            return;
-        row.totalPerRun = total / static_cast<double>(counts.timedIterations);
-        row.selfPerRun = self / static_cast<double>(counts.timedIterations);
-        if (counts.summedRuns > 0)
-            return;
-        // The runs without this name took none of it. Where they are the majority there is no need to list them.
-        const auto runs = static_cast<std::size_t>(counts.timedIterations);
-        totals.resize(runs > 2 * totals.size() ? 0 : runs, 0);
-        row.medianPerRun = totals.empty() ? 0 : medianOf(std::span(totals));
-    }
-
     Row finishRow(RowSums sums) const {
         fillDistribution(sums);
         if (!std::ranges::is_sorted(sums.row.byRun, {}, &RunShare::run)) {
@@ -373,9 +353,13 @@ private:
                 sums.addShare(share);
         }
         const RunCounts::Counts& counts = m_counts.of(sums.row.scope, sums.row.domain);
+        for (const RunShare& share : sums.row.byRun)
+            sums.perRun.add(m_slice, share);
         // A name that occurs only outside the runs has no time per run.
         if (!sums.row.byRun.empty())
-            fillPerRun(sums.row, counts);
+            std::move(sums.perRun).fill(sums.row, counts);
+        if (m_shares == RunShares::Dropped)
+            sums.row.byRun = std::vector<RunShare>();
         sums.row.metrics = sums.metrics.results(m_profile, counts.tallyIterations);
         return std::move(sums.row);
     }
@@ -383,6 +367,9 @@ private:
     const Slice& m_slice;
     const AnalyzedProfile& m_profile;
     std::string_view m_groupBy;
+    RunShares m_shares;
+    // Tallies come run by run, so a share is whole once the next begins. Spans come track by track.
+    bool m_dropsSharesEarly;
     RunCounts m_counts;
     NameTable m_groups;
     std::vector<RowSums> m_rows;
@@ -394,9 +381,9 @@ private:
 
 } // namespace
 
-Table buildTable(const Slice& slice, const TableOptions& options) {
+Table buildTable(const Slice& slice, const TableOptions& options, RunShares shares) {
     const RowFilter filter(options.filter);
-    Table table{.rows = TableBuilder(slice, options.groupBy).build()};
+    Table table{.rows = TableBuilder(slice, options.groupBy, shares).build()};
     std::erase_if(table.rows,
                   [&filter](const Row& row) { return !filter.matches(row.name) && !filter.matches(row.label); });
     std::ranges::sort(table.rows, [](const Row& a, const Row& b) {

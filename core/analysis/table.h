@@ -62,7 +62,10 @@ struct Table {
     std::vector<MetricId> metrics;
 };
 
-Table buildTable(const Slice& slice, const TableOptions& options = {});
+// Whether rows have `byRun`. For a long log that is as large as half the text, and a printed table has no use for it.
+enum class RunShares : std::uint8_t { Kept, Dropped };
+
+Table buildTable(const Slice& slice, const TableOptions& options = {}, RunShares shares = RunShares::Kept);
 
 // The selected runs that a row's per-run values are taken over: Slice::countsPerRun, less those that recorded
 // nothing in this domain, since unknown is not zero.

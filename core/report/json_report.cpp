@@ -171,7 +171,7 @@ void writeRuns(JsonWriter& json, const Slice& slice) {
 
 void writeJsonReport(const Slice& slice, const ReportOptions& options, std::ostream& out) {
     const Profile& profile = slice.profile();
-    const Table table = buildTable(slice, options.table);
+    const Table table = buildTable(slice, options.table, RunShares::Dropped);
     JsonWriter json(out);
     json.beginObject().member("schema", 1);
     writeSources(json, profile);

@@ -48,7 +48,7 @@ public:
         : m_slice(slice)
         , m_profile(slice.profile())
         , m_options(options)
-        , m_table(buildTable(slice, options.table))
+        , m_table(buildTable(slice, options.table, RunShares::Dropped))
         , m_tree(slice)
         , m_accounts(totalAccounts(slice))
         , m_counts(slice)

@@ -111,6 +111,28 @@ private slots:
             QCOMPARE(profile->summaries[run].accounts.at(0).measured, run + 1);
     }
 
+    void droppingTheSharesOfRunsChangesNoValue() {
+        const auto profile = drafted([](Draft& s) {
+            for (std::int64_t run = 1; run <= 10'001; ++run) {
+                const Tally often{.name = s.sink.name("often"), .count = run % 5, .total = run * run % 977};
+                const Tally other{.name = s.sink.name(run % 3 == 0 ? "third" : "often"), .count = 1, .total = run};
+                s.sink.tallies({s.addRun({.complete = run % 7 != 0}), Domain::Host, {often, other}});
+            }
+        });
+        const auto values = [](const Row& row) {
+            return std::tuple(row.name, row.countPerRun, row.totalPerRun, row.selfPerRun, row.medianPerRun,
+                              row.selfShare);
+        };
+        for (const Selection& selection : {Selection{}, Selection{.runs = RunRange{4000, 6000}}}) {
+            const Slice slice(profile, selection);
+            const Table kept = buildTable(slice);
+            const Table dropped = buildTable(slice, {}, RunShares::Dropped);
+            QVERIFY(kept.rows.at(1).totalPerRun > 0 && !kept.rows[1].byRun.empty());
+            QVERIFY(std::ranges::equal(kept.rows, dropped.rows, {}, values, values));
+            QVERIFY(dropped.rows[1].byRun.empty());
+        }
+    }
+
     void withSeveralRunsSharesLeaveOutTheSetUp() {
         const auto profile = drafted([](Draft& s) {
             s.span("load", 0, 900);
