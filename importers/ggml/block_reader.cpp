@@ -28,6 +28,10 @@ bool addsUp(const Block& block) {
     return static_cast<double>(*block.printedTotal) - sum <= slack + 1e-4 * sum;
 }
 
+bool differsInTimeAlone(const BlockRow& a, const BlockRow& b) {
+    return a.name == b.name && a.count == b.count && (a.gigaflops < 0) == (b.gigaflops < 0);
+}
+
 } // namespace
 
 bool BlockReader::take(std::string_view text, const Line& line) {
@@ -184,7 +188,11 @@ void BlockReader::closeBlock() {
     if (!m_open)
         return;
     dropPending();
-    m_log.blocks.back().rows = m_rows;
+    Block& block = m_log.blocks.back();
+    block.rows = m_rows;
+    block.fallsShort = block.printedTotal && !addsUp(block);
+    block.repeatsRows =
+        m_log.blocks.size() > 1 && std::ranges::equal(m_rows, m_log.blocks.end()[-2].rows, differsInTimeAlone);
     m_context.sink().reserveMemory(sizeof(Block) + m_rows.size() * sizeof(BlockRow));
     m_rows.clear();
     m_open = false;
@@ -235,7 +243,7 @@ bool BlockReader::endFile() {
         std::string_view cause;
         if (!isClosed(block) && (printsClosing || std::ranges::any_of(block.rows, hasRate)))
             cause = "a block of Vulkan timings ends before its \"Total time\", so rows may be missing";
-        else if (isClosed(block) && !addsUp(block))
+        else if (block.fallsShort)
             cause = "the rows of a block add up to less than its \"Total time\", so some are missing";
         if (!cause.empty() && block.complete)
             m_context.damaged("truncated", Line{.number = block.line}.place(), cause);

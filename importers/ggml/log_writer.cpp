@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <utility>
 
 namespace reckon::ggml {
 
@@ -98,7 +99,10 @@ private:
     }
 
     void surveyRows() {
+        std::uint32_t launch = 0;
         for (const Block& block : m_log.blocks) {
+            if (std::exchange(launch, block.launch) == block.launch && block.repeatsRows)
+                continue;
             for (const BlockRow& row : block.rows) {
                 const RowName& name = m_names[row.name];
                 if (name.members.size() > 1 && !isConcurrent(block))

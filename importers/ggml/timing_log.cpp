@@ -133,7 +133,8 @@ public:
         const std::size_t period = findPeriod(first, last, m_traits);
         auto lastCold = last;
         for (auto block = first; block != last; ++block) {
-            const Operation* fresh = firstNewKernel(*block);
+            const bool isKnown = block != first && block->repeatsRows && block->device == (block - 1)->device;
+            const Operation* fresh = isKnown ? nullptr : firstNewKernel(*block);
             if (block->phase == Phase::Generation && block->device.empty())
                 block->parts = period;
             const bool opensPhase = m_phases.emplace(block->device, block->phase).second;
@@ -220,12 +221,24 @@ void classifyBlocks(TimingLog& log, const RowNames& names) {
     const std::vector<Traits> traits = traitsOf(names);
     const bool captioned = isCaptioned(log);
     constexpr std::size_t blocksAtOnce = 4096;
+    // An incomplete block may borrow its phase below, and must not pass that on.
+    const auto isLikePrevious = [&log](std::size_t index) {
+        return log.blocks[index].repeatsRows && log.blocks[index - 1].complete;
+    };
     forEachInGrains(log.blocks.size(), blocksAtOnce, [&](std::size_t index) {
+        if (isLikePrevious(index))
+            return;
         findPhase(log.blocks[index], traits);
         countGraphs(log.blocks[index], traits);
     });
     for (std::size_t index = 0; index < log.blocks.size(); ++index) {
         Block& block = log.blocks[index];
+        if (isLikePrevious(index)) {
+            const Block& previous = log.blocks[index - 1];
+            block.phase = previous.phase;
+            block.tokens = previous.tokens;
+            block.graphs = previous.graphs;
+        }
         // A block that was cut before any telling row most likely did what the one before it did.
         if (!block.complete && block.tokens == 0 && index > 0)
             block.phase = log.blocks[index - 1].phase;

@@ -118,6 +118,19 @@ private slots:
         QCOMPARE(loadText(block("ADD: 28 x 1 us\nGLU: 14 x 1 us\n", "42"))->runs.at(0).iterations, 1);
     }
 
+    void blocksWithTheSameNamesMayStillDiffer() {
+        const std::string three = block("ADD: 3 x 1 us\nGET_ROWS: 6 x 1 us\n", "9");
+        const auto summed = loadText(three + three + block("ADD: 2 x 1 us\nGET_ROWS: 4 x 1 us\n", "6"));
+        QCOMPARE(summed->runs.at(1).iterations, 3);
+        QCOMPARE(summed->runs.at(2).iterations, 2);
+
+        // A block that lacks rows takes the phase of the one before it. A whole one with the same rows does not.
+        const std::string token = block("MUL_MAT_VEC f16 m=8 n=1 k=4: 1 x 1 us\n", "1");
+        const auto cut = loadText(token + block("ADD: 1 x 1 us\n", "50") + block("ADD: 1 x 1 us\n", "1"));
+        QCOMPARE(cut->runs.at(1).scope, cut->runs.at(0).scope);
+        QCOMPARE(cut->scopes[cut->runs.at(2).scope].name, std::string("graph"));
+    }
+
     void keepsPastedRunsApart() {
         const auto pasted = loadData("ggml/composed_two_runs_pasted.txt");
         QCOMPARE(pasted->runs.at(0).label, std::string("fast build"));
