@@ -8,14 +8,16 @@ namespace {
 
 // `plain` is under the runtime's own profiler, and `recordable` is the same program as a user of Reckon would start it.
 void measure(Bench& bench, const std::string& name, const test::Words& plain, const test::Words& recordable) {
+    // With 30, the control alone strays further from zero than the target allows.
+    constexpr int pairs = 120;
     const test::Sandbox box;
     Subject alone(plain);
     Subject control(plain);
     Subject recorded(recordable, box.capturePath());
-    const Difference wall = compareTurns(alone, recorded, "time-busy");
+    const Difference wall = compareTurns(alone, recorded, "time-busy", pairs);
     bench.note(name + ": ms a call", wall.alone / 1e6);
     bench.atMost(name + ": % more wall time than under its own profiler", wall.percent, 3);
-    bench.note(name + ": % more wall time in the control", compareTurns(alone, control, "time-busy").percent);
+    bench.note(name + ": % more wall time in the control", compareTurns(alone, control, "time-busy", pairs).percent);
     recorded.finish(name.substr(0, name.find(' ')));
 }
 

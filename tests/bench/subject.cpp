@@ -82,8 +82,7 @@ void Subject::send(int signal) const {
         m_recorder->signal(signal);
 }
 
-Difference compareTurns(Subject& alone, Subject& other, const std::string& step) {
-    constexpr int pairs = 30;
+Difference compareTurns(Subject& alone, Subject& other, const std::string& step, int pairs) {
     std::vector<double> bases;
     std::vector<double> added;
     std::vector<double> percents;

@@ -29,14 +29,14 @@ private:
     std::unique_ptr<test::Child> m_recorder;
 };
 
-// Medians over 30 pairs, in the unit of the step's answer.
+// Medians over the pairs, in the unit of the step's answer.
 struct Difference {
     double alone;
     double added;
     double percent;
 };
 
-Difference compareTurns(Subject& alone, Subject& other, const std::string& step);
+Difference compareTurns(Subject& alone, Subject& other, const std::string& step, int pairs = 30);
 
 // The first path under the cache of `./dev test --runtimes` that matches; empty if there is none.
 std::string cachedRuntime(const std::string& pattern);
