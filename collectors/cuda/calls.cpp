@@ -36,12 +36,11 @@ constinit device::Mutex mutex;
 // Correlation numbers count up, so each call replaces the oldest. The pages cost nothing until they are used.
 constinit std::array<Call, std::size_t{1} << 18> recentCalls;
 
+// Which calls waited is decided when the capture is opened, from the work that they launched.
 Function classify(const char* name) {
     const auto has = [text = std::string_view(name)](std::string_view part) {
         return text.find(part) != std::string_view::npos;
     };
-    if (has("Synchronize") || (has("Memcpy") && !has("Async") && !has("Graph")))
-        return {name, RECKON_KIND_WAIT};
     if (has("ModuleLoad") || has("LibraryLoad") || has("cuLink") || has("GraphInstantiate"))
         return {name, RECKON_KIND_COMPILE};
     return {name, RECKON_KIND_RUNTIME_CALL, has("Get") || has("Occupancy") || has("PeekAt") || has("IsCapturing")};

@@ -1,5 +1,6 @@
 #include "core/analysis/account.h"
 
+#include "core/analysis/analyzed_profile.h"
 #include "core/analysis/segments.h"
 #include "core/analysis/window_accounts.h"
 #include "core/model/parallel.h"
@@ -114,13 +115,21 @@ struct Evidence {
     std::vector<KeyedInterval> intervals;
 };
 
+constexpr AccountPlan deviceWindow{.domain = Domain::Device, .basis = AccountBasis::Window};
+
 class Reconciler {
 public:
-    Reconciler(const Profile& profile, const DeviceActivity& activity)
+    explicit Reconciler(const AnalyzedProfile& profile)
         : m_profile(profile)
-        , m_activity(activity)
+        , m_activity(*profile.activity)
         , m_evidence(profile.runs.size()) {
+        const std::vector<Device>& devices = m_activity.devices();
+        m_namesDevices = std::ranges::any_of(devices, [&](const Device& device) {
+            return profile.processLabel(device.process) != profile.processLabel(devices.front().process);
+        });
         for (RunId run = 0; run < profile.runs.size(); ++run) {
+            if (profile.summaries[run].mainDevice != nullptr)
+                evidence(run, Domain::Device).plan = &deviceWindow;
             for (const AccountPlan& plan : profile.runs[run].accounts)
                 evidence(run, plan.domain).plan = &plan;
         }
@@ -141,6 +150,9 @@ public:
             if (found.plan == nullptr)
                 continue;
             Account account{.domain = domain, .baseline = found.plan->baseline, .measured = found.plan->measured};
+            // What the host reported for its own part of a run is not that run's wall time.
+            if (wasMoved(run) && m_profile.summaries[run].mainDevice != nullptr)
+                account.baseline = account.measured = std::nullopt;
             if (isDeviceWindow(*found.plan)) {
                 addDeviceAccounts(accounts, account, run);
                 continue;
@@ -171,10 +183,11 @@ private:
 
     Evidence& evidence(RunId run, Domain domain) { return m_evidence[run][static_cast<std::size_t>(domain)]; }
 
-    std::optional<TimeRange> windowOf(RunId id) const {
+    const std::optional<TimeRange>& windowOf(RunId run) const { return m_profile.summaries[run].window; }
+
+    bool wasMoved(RunId id) const {
         const Run& run = m_profile.runs[id];
-        return run.start && run.end && *run.end >= *run.start ? std::optional(TimeRange{*run.start, *run.end})
-                                                              : std::nullopt;
+        return windowOf(id) && (windowOf(id)->start != run.start || windowOf(id)->end != run.end);
     }
 
     void findEnvelopes(TrackId track) {
@@ -237,7 +250,8 @@ private:
     }
 
     std::optional<TimeRange> measuredRange(const Evidence& found, RunId run) const {
-        if (found.plan->basis == AccountBasis::Window)
+        if (found.plan->basis == AccountBasis::Window
+            || (wasMoved(run) && m_profile.summaries[run].mainDevice != nullptr))
             return windowOf(run);
         if (found.envelope.track == noId)
             return std::nullopt;
@@ -252,8 +266,8 @@ private:
         const Run& run = m_profile.runs[id];
         if (plan.domain != Domain::Host || (plan.basis != AccountBasis::Window && run.membership != Membership::ByTime))
             return noId;
-        const std::vector<const Device*> devices = m_activity.devicesOf(m_profile, run);
-        return devices.empty() ? noId : devices.front()->driver;
+        const Device* device = m_profile.summaries[id].mainDevice;
+        return device == nullptr ? noId : device->driver;
     }
 
     void fillFromSpans(Account& account, Evidence& found, RunId run) const {
@@ -316,21 +330,22 @@ private:
     // another.
     void addDeviceAccounts(std::vector<Account>& accounts, const Account& planned, RunId run) const {
         const std::optional<TimeRange> window = windowOf(run);
-        const std::vector<const Device*> devices = m_activity.devicesOf(m_profile, m_profile.runs[run]);
+        const std::vector<const Device*>& devices = m_profile.summaries[run].devices;
         if (!window || devices.empty()) {
             accounts.push_back(planned);
             return;
         }
         for (const Device* device : devices) {
             Account& account = accounts.emplace_back(planned);
-            account.device = devices.size() > 1 ? m_profile.processLabel(device->process) : "";
+            account.device = m_namesDevices ? m_profile.processLabel(device->process) : "";
             account.measured = planned.measured.value_or(window->length());
             fillDeviceAccount(account, m_profile, m_activity, *device, *window);
         }
     }
 
-    const Profile& m_profile;
+    const AnalyzedProfile& m_profile;
     const DeviceActivity& m_activity;
+    bool m_namesDevices = false;
     std::vector<std::array<Evidence, 2>> m_evidence;
 };
 
@@ -351,8 +366,8 @@ std::optional<Nanos> Account::unattributed() const {
     return rest;
 }
 
-std::vector<std::vector<Account>> reconcileRuns(const Profile& profile, const DeviceActivity& activity) {
-    Reconciler reconciler(profile, activity);
+std::vector<std::vector<Account>> reconcileRuns(const AnalyzedProfile& profile) {
+    Reconciler reconciler(profile);
     std::vector<std::vector<Account>> accounts(profile.runs.size());
     const std::size_t grain = std::max<std::size_t>(accounts.size() / 64, 64);
     forEachInGrains(accounts.size(), grain,

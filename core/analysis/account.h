@@ -37,7 +37,7 @@ struct UncoveredStretch {
 
 struct Account {
     Domain domain = Domain::Host;
-    // Tells the devices of one run apart; otherwise empty.
+    // Tells the devices of a profile apart; empty where it has only one.
     std::string device;
     std::optional<Nanos> baseline;
     std::optional<Nanos> measured;
@@ -53,9 +53,9 @@ struct Account {
     std::optional<Nanos> unattributed() const;
 };
 
-class DeviceActivity;
+struct AnalyzedProfile;
 
-// For each run of the profile, its accounts, host first.
-std::vector<std::vector<Account>> reconcileRuns(const Profile& profile, const DeviceActivity& activity);
+// For each run of the profile, its accounts, host first. The runs' windows must be known.
+std::vector<std::vector<Account>> reconcileRuns(const AnalyzedProfile& profile);
 
 } // namespace reckon

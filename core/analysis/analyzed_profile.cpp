@@ -2,11 +2,16 @@
 
 #include "core/analysis/critical_path.h"
 #include "core/analysis/device_activity.h"
+#include "core/analysis/labels.h"
+#include "core/analysis/laws.h"
+#include "core/analysis/run_windows.h"
 #include "core/analysis/statistics.h"
+#include "core/model/error.h"
 #include "core/model/units.h"
 
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <map>
 #include <tuple>
 
@@ -78,7 +83,9 @@ void markWarmup(AnalyzedProfile& profile, const std::vector<RunId>& runs, const 
         for (const Domain domain : {Domain::Host, Domain::Device}) {
             const SteadyState& state = steady[static_cast<std::size_t>(domain)];
             if (const auto time = timeIn(profile, runs[i], domain); reason.empty() && time && state.rejects(*time)) {
-                reason = fmt::format("its {} time is {} against a median of {}", domainName(domain),
+                // With device work in it, a run's first account covers both domains.
+                const bool isWall = domain == Domain::Host && profile.summaries[runs[i]].mainDevice != nullptr;
+                reason = fmt::format("its {} time is {} against a median of {}", isWall ? "wall" : domainName(domain),
                                      formatDuration(*time), formatDuration(state.median()));
             }
         }
@@ -119,13 +126,15 @@ SharedProfile analyze(Profile profile) {
     const auto analyzed = std::make_shared<AnalyzedProfile>();
     static_cast<Profile&>(*analyzed) = std::move(profile);
 
+    tellLabelsApart(*analyzed);
     analyzed->activity = std::make_shared<const DeviceActivity>(*analyzed);
-    std::vector<std::vector<Account>> accounts = reconcileRuns(*analyzed, *analyzed->activity);
+    analyzed->summaries.resize(analyzed->runs.size());
+    placeRuns(*analyzed);
+    std::vector<std::vector<Account>> accounts = reconcileRuns(*analyzed);
     std::map<std::tuple<SourceId, ScopeId, ProcessId, std::uint32_t>, std::vector<RunId>> sequences;
-    analyzed->summaries.reserve(accounts.size());
     for (RunId id = 0; id < accounts.size(); ++id) {
         const Run& run = analyzed->runs[id];
-        RunSummary& summary = analyzed->summaries.emplace_back();
+        RunSummary& summary = analyzed->summaries[id];
         summary.accounts = std::move(accounts[id]);
         summary.warmupReason = run.warmupReason;
         // The device's time must not stand in for that of a host run that failed.
@@ -138,6 +147,10 @@ SharedProfile analyze(Profile profile) {
     for (const auto& [owner, runs] : sequences)
         markWarmup(*analyzed, runs, compiles);
     traceCriticalPaths(*analyzed);
+    if (std::getenv("RECKON_CHECK_LAWS") != nullptr) {
+        if (const std::vector<std::string> broken = brokenLaws(analyzed); !broken.empty())
+            throw Failure("the analysis contradicts itself: " + broken.front());
+    }
     return analyzed;
 }
 

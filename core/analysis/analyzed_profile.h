@@ -8,6 +8,9 @@
 
 namespace reckon {
 
+class DeviceActivity;
+struct Device;
+
 // One step of a critical path; see critical_path.h.
 struct PathLeg {
     enum class Kind : std::uint8_t { Host, Queued, Device };
@@ -19,6 +22,11 @@ struct PathLeg {
 };
 
 struct RunSummary {
+    // From its own start, or the end of the run before if that is later, until its device work has ended too.
+    std::optional<TimeRange> window;
+    // Those that it used, and always the one that its process uses most in this scope.
+    std::vector<const Device*> devices;
+    const Device* mainDevice = nullptr;
     std::vector<Account> accounts;
     // Of one iteration, from the first account.
     std::optional<double> wall;
@@ -33,10 +41,20 @@ struct RunSummary {
     bool warmup() const { return !warmupReason.empty(); }
 };
 
+// The time of the inputs with marked or found runs that lies in none of them, added up.
+struct OutsideRuns {
+    Nanos setUp = 0;
+    Nanos between = 0;
+    Nanos tearDown = 0;
+    // The part of the set-up in which devices ran work that was launched before the trace began.
+    Nanos earlierWork = 0;
+};
+
 struct AnalyzedProfile : Profile {
     // Parallel to runs.
     std::vector<RunSummary> summaries;
     std::shared_ptr<const DeviceActivity> activity;
+    OutsideRuns outside;
 };
 
 using SharedProfile = std::shared_ptr<const AnalyzedProfile>;

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <queue>
 #include <tuple>
+#include <unordered_set>
 
 namespace reckon {
 
@@ -118,10 +119,29 @@ private:
             nodeOf[span] = nodeAt({parent, spans.name[span], scope, domain});
             add(nodeOf[span], spans.runOf(span), 1, selected.duration(span), selected.self(span));
         }
+        moveWrappedTimeIntoRuns(spans, selected, nodeOf);
         MetricValues value{{.metric = criticalMetric(m_profile)}};
         for (const auto [span, time] : critical) {
             value[0].value = static_cast<double>(time);
             m_metrics[nodeOf[span]].add(m_profile, noId, value);
+        }
+    }
+
+    // A span that counts in no run, such as `main`, may hold spans that do. Per run it is as long as they are.
+    void moveWrappedTimeIntoRuns(const SpanColumns& spans, const SelectedSpans& selected,
+                                 const std::vector<NodeId>& nodeOf) {
+        if (spans.run.empty() || m_tree.m_outsideRuns.empty())
+            return;
+        std::vector<Nanos> inRuns(selected.limit());
+        for (std::uint32_t span = selected.limit(); span-- > 0;) {
+            if (selected.counts(span)) {
+                const bool counted = spans.runOf(span) != noId && m_slice.countsPerRun(spans.runOf(span));
+                inRuns[span] = counted ? selected.duration(span) : std::min(inRuns[span], selected.duration(span));
+                if (!counted)
+                    m_tree.m_outsideRuns[nodeOf[span]].total -= inRuns[span];
+            }
+            if (const std::uint32_t parent = spans.parent[span]; parent != noId)
+                inRuns[parent] = saturatingAdd(inRuns[parent], inRuns[span]);
         }
     }
 
@@ -197,18 +217,19 @@ std::span<const NodeId> CallTree::children(NodeId node) const {
 }
 
 std::vector<NodeId> CallTree::largestNodes(std::size_t limit, std::span<const NodeId> roots) const {
-    std::vector<bool> kept(size(), limit >= size());
+    const bool keepsAll = limit >= size();
+    std::unordered_set<NodeId> kept;
     std::priority_queue<std::pair<Nanos, NodeId>> frontier;
     const auto offer = [&](std::span<const NodeId> nodes) {
         for (const NodeId node : nodes)
             frontier.emplace(m_total[node], node);
     };
-    if (limit < size())
+    if (!keepsAll)
         offer(roots);
     for (std::size_t count = 0; count < limit && !frontier.empty(); ++count) {
         const NodeId node = frontier.top().second;
         frontier.pop();
-        kept[node] = true;
+        kept.insert(node);
         offer(children(node));
     }
 
@@ -221,7 +242,7 @@ std::vector<NodeId> CallTree::largestNodes(std::size_t limit, std::span<const No
             ordered.push_back(node);
         const std::span<const NodeId> below = node == noId ? roots : children(node);
         std::copy_if(below.rbegin(), below.rend(), std::back_inserter(pending),
-                     [&](NodeId child) { return kept[child]; });
+                     [&](NodeId child) { return keepsAll || kept.contains(child); });
     }
     return ordered;
 }

@@ -3,40 +3,49 @@
 #include "core/analysis/device_activity.h"
 #include "core/analysis/innermost_spans.h"
 
-#include <map>
-
 namespace reckon {
 namespace {
 
+// Work that ends within this of what follows it is taken to have held that up.
+constexpr Nanos closeBehind = 50'000;
+
 using WorkList = std::vector<const DeviceWork*>;
 
-WorkList inOrderOfEnd(const std::vector<const Device*>& devices) {
+// The work that ends in `range`, in that order.
+WorkList workEndingIn(const std::vector<const Device*>& devices, TimeRange range) {
     WorkList list;
     for (const Device* device : devices) {
-        for (const DeviceWork& work : device->work)
-            list.push_back(&work);
+        const auto endOf = [device](std::uint32_t work) { return device->work[work].range.end; };
+        for (auto work = std::ranges::upper_bound(device->byEnd, range.start, {}, endOf);
+             work != device->byEnd.end() && endOf(*work) <= range.end; ++work)
+            list.push_back(&device->work[*work]);
     }
-    std::ranges::stable_sort(list, {}, [](const DeviceWork* work) { return work->range.end; });
+    if (devices.size() > 1)
+        std::ranges::stable_sort(list, {}, [](const DeviceWork* work) { return work->range.end; });
     return list;
 }
 
 // Walks back from the end of a run, always to whatever finished last before the current step could begin.
 class PathWalker {
 public:
-    PathWalker(const AnalyzedProfile& profile, const WorkList& work, TimeRange window, Nanos clockError)
+    PathWalker(const AnalyzedProfile& profile, const RunSummary& run, Nanos clockError)
         : m_profile(profile)
-        , m_work(work)
-        , m_window(window)
+        , m_device(*run.mainDevice)
+        , m_window(*run.window)
+        , m_work(workEndingIn(run.devices, {m_window.start, saturatingAdd(m_window.end, clockError)}))
         , m_clockError(clockError)
-        , m_now(window.end)
-        , m_unvisited(work.size()) {}
+        , m_now(m_window.end)
+        , m_unvisited(m_work.size())
+        , m_thread(m_device.driver) {}
 
-    std::vector<PathLeg> walk(TrackId thread) {
-        m_thread = thread;
-        // A trace that ends with device work was ended by it.
-        const DeviceWork* work = latestEndingBy(m_now);
-        if (work == nullptr || work->range.end < m_now)
-            work = followHost();
+    std::vector<PathLeg> walk() {
+        // A run that ends with device work, or just after it, was ended by it even where no wait was recorded.
+        const std::size_t count = countEndingBy(m_now);
+        const bool endsWithWork =
+            count > 0 && m_now - m_work[count - 1]->range.end <= std::min(closeBehind, m_window.length() / 100);
+        if (endsWithWork)
+            retreatAlongHost(m_work[count - 1]->range.end);
+        const DeviceWork* work = endsWithWork ? visit(count) : followHost();
         while (work != nullptr && m_now > m_window.start) {
             retreatTo(work->range.start, PathLeg::Kind::Device, work->span);
             work = predecessorOf(*work);
@@ -46,12 +55,33 @@ public:
     }
 
 private:
+    // A wait, and how many of the work items had ended when it did.
+    struct Release {
+        Nanos time = -maxTime;
+        std::size_t count = 0;
+    };
+
     void retreatTo(Nanos time, PathLeg::Kind kind, SpanRef where) {
         time = std::max(time, m_window.start);
         if (time >= m_now)
             return;
         m_legs.push_back({{time, m_now}, where, kind});
         m_now = time;
+    }
+
+    // Threads that take turns each get a leg for their turn.
+    void retreatAlongHost(Nanos time) {
+        std::vector<PathLeg> legs;
+        const TimeRange range{std::max(time, m_window.start), m_now};
+        if (m_device.threads.size() > 1) {
+            m_profile.activity->forEachPiece(m_profile, m_device, m_thread, range, [&legs](const HostPiece& piece) {
+                if (legs.empty() || legs.back().where.track != piece.span.track)
+                    legs.push_back({piece.range, {piece.span.track}});
+            });
+        }
+        for (auto leg = legs.rbegin(); leg != legs.rend(); ++leg)
+            retreatTo(leg->range.start, PathLeg::Kind::Host, leg->where);
+        retreatTo(time, PathLeg::Kind::Host, {m_thread});
     }
 
     std::size_t countEndingBy(Nanos time) const {
@@ -67,75 +97,91 @@ private:
         return m_work[m_unvisited];
     }
 
-    const DeviceWork* latestEndingBy(Nanos time) {
-        const std::size_t count = countEndingBy(time);
-        return count == 0 || m_work[count - 1]->range.end < time ? nullptr : visit(count);
+    // The thread's latest wait after `notBefore` that device work ended.
+    Release latestRelease(TrackId thread, Nanos notBefore) const {
+        const std::vector<Wait>& waits = m_profile.activity->waitsOf(thread);
+        auto wait = std::ranges::lower_bound(waits, m_now, {}, [](const Wait& one) { return one.range.start; });
+        while (wait != waits.begin() && (--wait)->range.end > notBefore) {
+            const Nanos released = std::min(wait->range.end, m_now);
+            const std::size_t count = countEndingBy(saturatingAdd(released, m_clockError));
+            if (count > 0 && m_work[count - 1]->range.end > wait->range.start
+                && m_work[count - 1]->launched <= released)
+                return {std::min(m_work[count - 1]->range.end, released), count};
+        }
+        return {};
     }
 
-    // Follows the thread back to a wait that device work ended, and returns that work.
+    bool isInSpan(TrackId thread, Nanos time) const {
+        bool inSpan = false;
+        m_profile.activity->forEachPiece(m_profile, thread, {time, time + 1},
+                                         [&inSpan](const HostPiece& piece) { inSpan = piece.explained; });
+        return inSpan;
+    }
+
+    // Follows the host back to a wait that device work ended, and returns that work. A thread that was idle
+    // meanwhile takes over the waits of those that it takes turns with.
     const DeviceWork* followHost() {
-        const SpanColumns& spans = m_profile.tracks[m_thread].spans;
-        const std::vector<std::uint32_t>& waits = m_profile.activity->waitsOf(m_thread);
-        auto wait =
-            std::ranges::lower_bound(waits, m_now, {}, [&spans](std::uint32_t span) { return spans.start[span]; });
-        while (wait != waits.begin() && spans.end(*--wait) > m_window.start) {
-            const Nanos released = std::min(spans.end(*wait), m_now);
-            const std::size_t count = countEndingBy(saturatingAdd(released, m_clockError));
-            if (count == 0 || m_work[count - 1]->range.end <= spans.start[*wait]
-                || m_work[count - 1]->launched > released)
-                continue;
-            retreatTo(std::min(m_work[count - 1]->range.end, released), PathLeg::Kind::Host, {m_thread});
-            return visit(count);
+        Release release = latestRelease(m_thread, m_window.start);
+        for (const TrackId other : m_device.threads) {
+            const Release theirs =
+                other == m_thread ? Release() : latestRelease(other, std::max(release.time, m_window.start));
+            if (theirs.time > release.time && !isInSpan(m_thread, theirs.time))
+                release = theirs;
         }
-        retreatTo(m_window.start, PathLeg::Kind::Host, {m_thread});
-        return nullptr;
+        retreatAlongHost(release.time);
+        return release.count == 0 ? nullptr : visit(release.count);
+    }
+
+    // Work that follows closely on its own queue was held up by that, whatever ended in between on another.
+    std::size_t countUpToPredecessor(const DeviceWork& work) const {
+        if (work.range.start - work.queueFree <= closeBehind && work.queueFree >= work.launched) {
+            for (std::size_t count = countEndingBy(work.queueFree);
+                 count > 0 && m_work[count - 1]->range.end == work.queueFree; --count) {
+                if (m_work[count - 1]->span.track == work.span.track)
+                    return count;
+            }
+        }
+        return countEndingBy(work.range.start);
     }
 
     const DeviceWork* predecessorOf(const DeviceWork& work) {
-        // On one queue, the work ahead may still be finishing as this one starts.
-        const bool overlapsOwnQueue = m_unvisited > 0 && m_work[m_unvisited - 1]->span.track == work.span.track
-                                   && m_work[m_unvisited - 1]->range.start < work.range.start;
-        const std::size_t count = overlapsOwnQueue ? m_unvisited : countEndingBy(work.range.start);
+        const std::size_t count = countUpToPredecessor(work);
         if (count > 0 && m_work[count - 1]->range.end >= work.launched) {
             retreatTo(m_work[count - 1]->range.end, PathLeg::Kind::Queued, work.span);
             return visit(count);
         }
         retreatTo(work.launched, PathLeg::Kind::Queued, work.span);
-        if (work.launch.track != noId)
+        if (work.launch.track != noId && m_profile.tracks[work.launch.track].spans.size() > 0)
             m_thread = work.launch.track;
         return followHost();
     }
 
     const AnalyzedProfile& m_profile;
-    const WorkList& m_work;
+    const Device& m_device;
     TimeRange m_window;
+    WorkList m_work;
     Nanos m_clockError;
     Nanos m_now;
     std::size_t m_unvisited;
-    TrackId m_thread = noId;
+    TrackId m_thread;
     std::vector<PathLeg> m_legs;
 };
 
 } // namespace
 
 void traceCriticalPaths(AnalyzedProfile& profile) {
-    std::map<std::vector<const Device*>, WorkList> workOf;
-    for (RunId id = 0; id < profile.runs.size(); ++id) {
-        const Run& run = profile.runs[id];
-        const std::vector<const Device*> devices = profile.activity->devicesOf(profile, run);
+    bool traced = false;
+    for (RunSummary& run : profile.summaries) {
         const auto traceable = [](const Device* device) { return device->placed && device->driver != noId; };
-        if (!run.start || !run.end || devices.empty() || !std::ranges::all_of(devices, traceable))
+        if (!run.window || run.mainDevice == nullptr || !std::ranges::all_of(run.devices, traceable))
             continue;
-        const auto [work, isNew] = workOf.try_emplace(devices);
-        if (isNew)
-            work->second = inOrderOfEnd(devices);
         Nanos clockError = 0;
-        for (const Device* device : devices)
+        for (const Device* device : run.devices)
             clockError = std::max(clockError, device->clockError.value_or(0));
-        profile.summaries[id].criticalPath =
-            PathWalker(profile, work->second, {*run.start, *run.end}, clockError).walk(devices.front()->driver);
+        run.criticalPath = PathWalker(profile, run, clockError).walk();
+        traced = true;
     }
-    if (!workOf.empty() && criticalMetric(profile) == noId) {
+    if (traced && criticalMetric(profile) == noId) {
         profile.metrics.push_back({.key = std::string(criticalMetricKey),
                                    .label = "Critical path",
                                    .unit = "ns",

@@ -3,15 +3,15 @@
 #include "core/analysis/innermost_spans.h"
 #include "core/analysis/labels.h"
 #include "core/model/driving_thread.h"
+#include "core/model/known_names.h"
 
 #include <map>
+#include <numeric>
 
 namespace reckon {
 namespace {
 
-SourceId sourceOf(const Profile& profile, TrackId track) {
-    return profile.processes[profile.trackInfos[track].process].source;
-}
+constexpr std::size_t mostThreadsPerDevice = 4;
 
 std::vector<bool> sourcesWithDeviceWindows(const Profile& profile) {
     std::vector<bool> wanted(profile.sources.size());
@@ -24,39 +24,48 @@ std::vector<bool> sourcesWithDeviceWindows(const Profile& profile) {
     return wanted;
 }
 
-// For each device track, the link that ends at each of its spans.
-std::vector<std::vector<const Link*>> launchesByWork(const Profile& profile) {
-    std::vector<std::vector<const Link*>> launches(profile.tracks.size());
-    for (const Link& link : profile.links) {
-        if (link.to.span == noId || profile.trackInfos[link.from.track].domain != Domain::Host
-            || profile.trackInfos[link.to.track].domain != Domain::Device)
-            continue;
-        launches[link.to.track].resize(profile.tracks[link.to.track].spans.size());
-        launches[link.to.track][link.to.span] = &link;
-    }
-    return launches;
-}
-
 // A launch call hands its work over as it returns. Any other span may go on for long after that.
 Nanos handOverTime(const Profile& profile, const LinkEnd& launch) {
     const SpanColumns& host = profile.tracks[launch.track].spans;
-    return launch.span != noId && host.kind[launch.span] == SpanKind::RuntimeCall ? host.end(launch.span) : launch.time;
+    const bool isCall = launch.span != noId
+                     && (host.kind[launch.span] == SpanKind::RuntimeCall || host.kind[launch.span] == SpanKind::Wait);
+    return isCall ? host.end(launch.span) : launch.time;
 }
 
-void addWork(const Profile& profile, TrackId track, const std::vector<const Link*>& launches, Device& device) {
+class WorkKinds {
+public:
+    WorkKind of(const Profile& profile, const SpanColumns& spans, std::uint32_t span) {
+        if (spans.kind[span] == SpanKind::Copy)
+            return WorkKind::Copy;
+        const auto [known, isNew] = m_kinds.try_emplace(spans.name[span], WorkKind::Kernel);
+        if (isNew && isCommunicationKernel(profile.names[spans.name[span]]))
+            known->second = WorkKind::Communication;
+        return known->second;
+    }
+
+private:
+    std::unordered_map<NameId, WorkKind> m_kinds;
+};
+
+void addWork(const Profile& profile, TrackId track, WorkKinds& kinds, Device& device) {
     const SpanColumns& spans = profile.tracks[track].spans;
+    Nanos queueFree = -maxTime;
     for (std::uint32_t span = 0; span < spans.size(); ++span) {
-        const SpanKind kind = spans.kind[span];
-        if (spans.has(span, flag::unmeasured) || kind == SpanKind::Annotation || kind == SpanKind::Wait)
+        // A range inside another, as operators nest, is the same work seen twice.
+        const std::uint32_t parent = spans.parent[span];
+        if (!spans.isWork(span) || (spans.kind[span] == SpanKind::Work && parent != noId && spans.isWork(parent)))
             continue;
         DeviceWork& work = device.work.emplace_back(DeviceWork{.range = {spans.start[span], spans.end(span)},
                                                                .span = {track, span},
                                                                .launched = spans.start[span],
-                                                               .isCopy = kind == SpanKind::Copy});
+                                                               .queueFree = queueFree,
+                                                               .kind = kinds.of(profile, spans, span)});
+        queueFree = std::max(queueFree, work.range.end);
         device.placed &= !spans.has(span, flag::estimated);
-        if (const Link* link = launches.empty() ? nullptr : launches[span]) {
-            work.launch = {link->from.track, link->from.span};
-            work.launched = std::min(work.launched, handOverTime(profile, link->from));
+        device.communicates |= work.kind == WorkKind::Communication;
+        if (const LinkEnd* launch = profile.launchOf(work.span)) {
+            work.launch = {launch->track, launch->span};
+            work.launched = std::min(work.launched, handOverTime(profile, *launch));
             device.hasLaunches = true;
         }
     }
@@ -69,12 +78,14 @@ void addWork(const Profile& profile, TrackId track, const std::vector<const Link
 }
 
 void indexWork(Device& device) {
-    std::ranges::stable_sort(device.work, {}, [](const DeviceWork& work) { return work.range.start; });
     std::vector<KeyedInterval> intervals;
     intervals.reserve(device.work.size());
     for (const DeviceWork& work : device.work)
-        intervals.push_back({work.range.start, work.range.end, work.isCopy ? Device::copyKey : Device::kernelKey});
+        intervals.push_back({work.range.start, work.range.end, static_cast<std::uint32_t>(work.kind)});
     device.busy = cutIntoSegments(intervals);
+    device.byEnd.resize(device.work.size());
+    std::iota(device.byEnd.begin(), device.byEnd.end(), 0);
+    std::ranges::stable_sort(device.byEnd, {}, [&device](std::uint32_t work) { return device.work[work].range.end; });
     device.firstLaunched.resize(device.work.size());
     Nanos earliest = maxTime;
     for (std::size_t i = device.work.size(); i-- > 0;)
@@ -83,11 +94,10 @@ void indexWork(Device& device) {
 
 HostState stateOfKind(SpanKind kind) {
     switch (kind) {
-    case SpanKind::Wait:
-        return HostState::Waiting;
     case SpanKind::Compile:
         return HostState::Compiling;
     case SpanKind::RuntimeCall:
+    case SpanKind::Wait:
     case SpanKind::Copy:
         return HostState::RuntimeCall;
     default:
@@ -95,10 +105,51 @@ HostState stateOfKind(SpanKind kind) {
     }
 }
 
-IdleCause causeOf(HostState state) {
-    if (state == HostState::Compiling)
+IdleCause causeOf(const HostPiece& piece) {
+    if (!piece.explained)
+        return IdleCause::HostOutsideSpans;
+    if (piece.state == HostState::Compiling)
         return IdleCause::HostCompiling;
-    return state == HostState::Waiting ? IdleCause::HostWaiting : IdleCause::HostBusy;
+    return piece.state == HostState::Waiting ? IdleCause::HostWaiting : IdleCause::HostBusy;
+}
+
+struct ThreadTraits {
+    std::size_t spans = 0;
+    std::size_t calls = 0;
+    bool waits = false;
+    bool marksRuns = false;
+};
+
+// The threads of one source that could drive a device whose launches do not say.
+struct BusiestThreads {
+    TrackId mostCalls = noId;
+    TrackId mostSpans = noId;
+};
+
+TrackId driverAmong(const Profile& profile, const std::map<TrackId, std::size_t>& launches,
+                    const std::vector<ThreadTraits>& traits, TrackId mostSpans) {
+    for (const auto& [track, count] : launches) {
+        if (traits[track].marksRuns)
+            return track;
+    }
+    const TrackId driver = drivingThread(profile, launches);
+    // A thread that only ever launches, and never waits, works for another.
+    const bool serves = traits[driver].calls == traits[driver].spans && !traits[driver].waits && mostSpans != noId
+                     && traits[mostSpans].spans > traits[driver].spans && traits[mostSpans].calls == 0
+                     && profile.trackInfos[mostSpans].process == profile.trackInfos[driver].process;
+    return serves ? mostSpans : driver;
+}
+
+std::vector<TrackId> threadsOf(TrackId driver, const std::map<TrackId, std::size_t>& launches) {
+    std::vector<TrackId> threads;
+    for (const auto& [track, count] : launches) {
+        if (track != driver)
+            threads.push_back(track);
+    }
+    std::ranges::stable_sort(threads, std::greater<>(), [&launches](TrackId track) { return launches.at(track); });
+    threads.resize(std::min(threads.size(), mostThreadsPerDevice - 1));
+    threads.insert(threads.begin(), driver);
+    return threads;
 }
 
 } // namespace
@@ -121,31 +172,37 @@ std::string describeIdleCause(const Profile& profile, IdleCause cause, NameId sp
     return "cause unknown";
 }
 
+bool marksRun(const Profile& profile, SpanRef span) {
+    const SpanColumns& spans = profile.tracks[span.track].spans;
+    const RunId run = spans.kind[span.index] == SpanKind::Annotation ? spans.runOf(span.index) : noId;
+    return run != noId && profile.runs[run].membership == Membership::ByTime
+        && profile.runs[run].start == spans.start[span.index] && profile.runs[run].end == spans.end(span.index);
+}
+
 DeviceActivity::DeviceActivity(const Profile& profile)
-    : m_states(profile.tracks.size())
-    , m_waits(profile.tracks.size()) {
+    : m_states(profile.tracks.size()) {
     const std::vector<bool> wanted = sourcesWithDeviceWindows(profile);
-    const std::vector<std::vector<const Link*>> launches = launchesByWork(profile);
-    std::map<ProcessId, Device> devices;
+    std::map<std::pair<SourceId, ProcessId>, Device> devices;
+    WorkKinds kinds;
     for (TrackId track = 0; track < profile.tracks.size(); ++track) {
         const TrackInfo& info = profile.trackInfos[track];
-        if (!wanted[sourceOf(profile, track)])
+        if (!wanted[profile.sourceOf(track)] || profile.scopes[info.scope].name == bookkeepingScope)
             continue;
         if (info.domain == Domain::Host)
             classify(profile, track);
         else
-            addWork(profile, track, launches[track], devices[info.process]);
+            addWork(profile, track, kinds, devices[{profile.sourceOf(track), info.process}]);
     }
-    for (auto& [process, device] : devices) {
+    for (auto& [owner, device] : devices) {
         if (device.work.empty())
             continue;
-        device.process = process;
-        device.source = profile.processes[process].source;
-        indexWork(device);
-        findDriver(profile, device);
+        std::tie(device.source, device.process) = owner;
+        std::ranges::stable_sort(device.work, {}, [](const DeviceWork& work) { return work.range.start; });
         m_devices.push_back(std::move(device));
     }
-    std::ranges::stable_sort(m_devices, {}, &Device::source);
+    m_waits = findWaits(profile, m_devices);
+    std::ranges::for_each(m_devices, indexWork);
+    findDrivers(profile);
 }
 
 void DeviceActivity::classify(const Profile& profile, TrackId track) {
@@ -155,41 +212,87 @@ void DeviceActivity::classify(const Profile& profile, TrackId track) {
     for (std::uint32_t span = 0; span < spans.size(); ++span) {
         const HostState outer = spans.parent[span] == noId ? HostState::OwnWork : states[spans.parent[span]];
         states[span] = spans.has(span, flag::unmeasured) ? outer : std::max(outer, stateOfKind(spans.kind[span]));
-        if (states[span] == HostState::Waiting && outer != HostState::Waiting)
-            m_waits[track].push_back(span);
     }
 }
 
-void DeviceActivity::findDriver(const Profile& profile, Device& device) const {
-    if (device.hasLaunches) {
+void DeviceActivity::findDrivers(const Profile& profile) {
+    std::vector<ThreadTraits> traits(m_states.size());
+    std::vector<BusiestThreads> busiest(profile.sources.size());
+    for (TrackId track = 0; track < m_states.size(); ++track) {
+        const std::vector<HostState>& states = m_states[track];
+        if (states.empty())
+            continue;
+        ThreadTraits& own = traits[track];
+        own.spans = states.size();
+        own.calls = states.size() - std::ranges::count(states, HostState::OwnWork);
+        own.waits = std::ranges::count(profile.tracks[track].spans.kind, SpanKind::Wait) > 0;
+        for (std::uint32_t span = 0; span < states.size() && !own.marksRuns; ++span)
+            own.marksRuns = marksRun(profile, {track, span});
+        auto& [mostCalls, mostSpans] = busiest[profile.sourceOf(track)];
+        const auto score = [&traits](TrackId thread) {
+            return std::tuple(traits[thread].calls, traits[thread].marksRuns, traits[thread].spans);
+        };
+        if (mostCalls == noId || score(track) > score(mostCalls))
+            mostCalls = track;
+        if (mostSpans == noId || own.spans > traits[mostSpans].spans)
+            mostSpans = track;
+    }
+    for (Device& device : m_devices) {
         std::map<TrackId, std::size_t> launches;
         for (const DeviceWork& work : device.work) {
             if (work.launch.track != noId && !m_states[work.launch.track].empty())
                 ++launches[work.launch.track];
         }
-        device.driver = drivingThread(profile, launches);
-        return;
+        const auto [mostCalls, mostSpans] = busiest[device.source];
+        if (!launches.empty())
+            device.driver = driverAmong(profile, launches, traits, mostSpans);
+        else if (!device.hasLaunches)
+            device.driver = mostCalls;
+        if (device.driver != noId)
+            device.threads = threadsOf(device.driver, launches);
     }
-    std::map<TrackId, std::pair<std::size_t, std::size_t>> scores;
-    for (TrackId track = 0; track < m_states.size(); ++track) {
-        const std::vector<HostState>& states = m_states[track];
-        if (!states.empty() && sourceOf(profile, track) == device.source)
-            scores[track] = {states.size() - std::ranges::count(states, HostState::OwnWork), states.size()};
-    }
-    if (!scores.empty())
-        device.driver = std::ranges::max_element(scores, {}, [](const auto& score) { return score.second; })->first;
 }
 
-std::vector<const Device*> DeviceActivity::devicesOf(const Profile& profile, const Run& run) const {
-    std::vector<const Device*> found;
-    for (const Device& device : std::ranges::equal_range(m_devices, run.source, {}, &Device::source)) {
-        const bool drivenByAnother = device.hasLaunches && device.driver != noId && run.process != noId
-                                  && run.process != device.process
-                                  && run.process != profile.trackInfos[device.driver].process;
-        if (!drivenByAnother)
-            found.push_back(&device);
-    }
-    return found;
+void DeviceActivity::forEachPiece(const Profile& profile, TrackId thread, TimeRange range,
+                                  const PieceVisitor& visit) const {
+    const std::vector<Wait>& waits = m_waits[thread];
+    auto wait = std::ranges::upper_bound(waits, range.start, {}, [](const Wait& one) { return one.range.end; });
+    forEachInnermost(profile.tracks[thread].spans, range, [&](TimeRange rest, std::uint32_t span) {
+        const HostState state = span == noId ? HostState::OwnWork : m_states[thread][span];
+        const bool explained = span != noId && !marksRun(profile, {thread, span});
+        while (rest.length() > 0) {
+            const bool waiting = wait != waits.end() && wait->range.start <= rest.start;
+            Nanos until = rest.end;
+            if (wait != waits.end())
+                until = std::min(until, waiting ? wait->range.end : wait->range.start);
+            visit({{rest.start, until}, {thread, span}, waiting ? HostState::Waiting : state, waiting || explained});
+            if (waiting && until == wait->range.end)
+                ++wait;
+            rest.start = until;
+        }
+    });
+}
+
+void DeviceActivity::forEachPiece(const Profile& profile, const Device& device, TrackId thread, TimeRange range,
+                                  const PieceVisitor& visit) const {
+    if (device.threads.size() == 1 && device.threads.front() == thread)
+        return forEachPiece(profile, thread, range, visit);
+    forEachPiece(profile, thread, range,
+                 [&](const HostPiece& piece) { standIn(profile, device.threads, piece, visit); });
+}
+
+void DeviceActivity::standIn(const Profile& profile, std::span<const TrackId> others, const HostPiece& piece,
+                             const PieceVisitor& visit) const {
+    if (piece.explained || others.empty())
+        return visit(piece);
+    if (others.front() == piece.span.track)
+        return standIn(profile, others.subspan(1), piece, visit);
+    forEachPiece(profile, others.front(), piece.range, [&](const HostPiece& other) {
+        if (other.explained)
+            visit(other);
+        else
+            standIn(profile, others.subspan(1), {other.range, piece.span, piece.state, false}, visit);
+    });
 }
 
 void DeviceActivity::forEachGap(const Device& device, TimeRange window, const std::function<void(TimeRange)>& visit) {
@@ -207,7 +310,7 @@ void DeviceActivity::forEachGap(const Device& device, TimeRange window, const st
 void DeviceActivity::forEachCause(const Profile& profile, const Device& device, TimeRange gap,
                                   const CauseVisitor& visit) const {
     if (!device.placed || device.driver == noId)
-        return visit(gap, IdleCause::Unknown, {});
+        return visit(IdleCause::Unknown, {gap});
     const auto next = static_cast<std::size_t>(
         std::ranges::lower_bound(device.work, gap.end, {}, [](const DeviceWork& work) { return work.range.start; })
         - device.work.begin());
@@ -216,11 +319,10 @@ void DeviceActivity::forEachCause(const Profile& profile, const Device& device, 
     const TrackId launcher = device.work[std::min(next, device.work.size() - 1)].launch.track;
     const TrackId thread = launcher == noId || m_states[launcher].empty() ? device.driver : launcher;
 
-    forEachInnermost(profile.tracks[thread].spans, {gap.start, queued}, [&](TimeRange piece, std::uint32_t span) {
-        visit(piece, span == noId ? IdleCause::HostOutsideSpans : causeOf(stateOf({thread, span})), {thread, span});
-    });
+    forEachPiece(profile, device, thread, {gap.start, queued},
+                 [&visit](const HostPiece& piece) { visit(causeOf(piece), piece); });
     if (queued < gap.end)
-        visit({queued, gap.end}, IdleCause::Queued, {});
+        visit(IdleCause::Queued, {{queued, gap.end}});
 }
 
 } // namespace reckon

@@ -6,15 +6,13 @@
 
 namespace reckon {
 
-void IdleTotals::add(const Profile& profile, TimeRange piece, IdleCause cause, SpanRef host) {
-    const NameId name = cause == IdleCause::HostBusy ? profile.tracks[host.track].spans.name[host.index] : noId;
-    Nanos& time = m_times[{cause, name}];
-    time = saturatingAdd(time, piece.length());
-}
-
 void IdleTotals::addGap(const Profile& profile, const DeviceActivity& activity, const Device& device, TimeRange gap) {
-    activity.forEachCause(profile, device, gap,
-                          [&](TimeRange piece, IdleCause cause, SpanRef host) { add(profile, piece, cause, host); });
+    activity.forEachCause(profile, device, gap, [&](IdleCause cause, const HostPiece& piece) {
+        const SpanRef host = piece.span;
+        const NameId name = cause == IdleCause::HostBusy ? profile.tracks[host.track].spans.name[host.index] : noId;
+        Nanos& time = m_times[{cause, name}];
+        time = saturatingAdd(time, piece.range.length());
+    });
 }
 
 std::vector<IdleShare> IdleTotals::shares(std::size_t spans) const {
@@ -39,13 +37,13 @@ std::vector<IdleShare> IdleTotals::shares(std::size_t spans) const {
 }
 
 TimeRange workingWindow(const Slice& slice, const Device& device, RunId run) {
-    const Run& whole = slice.profile().runs[run];
-    if (!whole.start || !whole.end || device.busy.empty())
+    const std::optional<TimeRange>& whole = slice.profile().summaries[run].window;
+    if (!whole || device.busy.empty())
         return {};
-    const TimeRange selected = slice.selection().time.value_or(TimeRange{*whole.start, *whole.end});
+    const TimeRange selected = slice.selection().time.value_or(*whole);
     // Start-up and shutdown are idle time too, but no launch pattern is to blame for them.
-    const Nanos start = std::max({*whole.start, selected.start, device.busy.front().start});
-    return {start, std::max(start, std::min({*whole.end, selected.end, device.busy.back().end}))};
+    const Nanos start = std::max({whole->start, selected.start, device.busy.front().start});
+    return {start, std::max(start, std::min({whole->end, selected.end, device.busy.back().end}))};
 }
 
 std::vector<IdleGap> rankIdleGaps(const Slice& slice, std::size_t limit) {
@@ -60,7 +58,7 @@ std::vector<IdleGap> rankIdleGaps(const Slice& slice, std::size_t limit) {
     };
     std::vector<Candidate> longest;
     for (const RunId run : slice.runs()) {
-        for (const Device* device : profile.activity->devicesOf(profile, profile.runs[run])) {
+        for (const Device* device : profile.summaries[run].devices) {
             DeviceActivity::forEachGap(*device, workingWindow(slice, *device, run), [&](TimeRange gap) {
                 longest.push_back({gap, device, run});
                 std::ranges::push_heap(longest, longer);

@@ -17,7 +17,6 @@ struct IdleShare {
 
 class IdleTotals {
 public:
-    void add(const Profile& profile, TimeRange piece, IdleCause cause, SpanRef host);
     void addGap(const Profile& profile, const DeviceActivity& activity, const Device& device, TimeRange gap);
     // Largest first, naming at most `spans` of the host's spans.
     std::vector<IdleShare> shares(std::size_t spans) const;

@@ -1,7 +1,7 @@
 // Short, readable forms of names.
 #pragma once
 
-#include "core/model/name_table.h"
+#include "core/model/profile.h"
 
 namespace reckon {
 
@@ -10,5 +10,8 @@ std::string demangle(std::string_view name);
 
 // The importer's label or else the demangled name without return type, parameters and most template arguments.
 std::string labelOf(const NameTable& names, NameId name);
+
+// Where kernels would share a label, gives each one that also has the template arguments in which they differ.
+void tellLabelsApart(Profile& profile);
 
 } // namespace reckon

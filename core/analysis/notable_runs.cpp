@@ -7,9 +7,9 @@ namespace reckon {
 std::vector<RunId> steadyRuns(const Slice& slice, ScopeId scope) {
     const AnalyzedProfile& profile = slice.profile();
     std::vector<RunId> runs;
-    std::ranges::copy_if(slice.runs(), std::back_inserter(runs), [&](RunId id) {
+    std::ranges::copy_if(slice.runsOf(scope), std::back_inserter(runs), [&](RunId id) {
         const Run& run = profile.runs[id];
-        return run.scope == scope && run.iterations == 1 && run.complete && profile.summaries[id].wall
+        return run.iterations == 1 && run.complete && profile.summaries[id].wall
             && !profile.summaries[id].warmup();
     });
     return runs;

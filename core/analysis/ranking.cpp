@@ -71,7 +71,7 @@ std::optional<DecidingOutlier> decidingOutlier(const Slice& slice, const Row& ro
     const bool tallied = calls.empty();
     for (const auto& outlier : {outlyingCall(slice, std::move(calls)), outlyingRun(slice.profile(), row),
                                 tallied ? outlyingMaximum(row) : std::nullopt}) {
-        if (outlier && *row.self - (outlier->time - outlier->usual) < nextSelf)
+        if (outlier && *row.rankedTime() - (outlier->time - outlier->usual) < nextSelf)
             return outlier;
     }
     return std::nullopt;
@@ -82,16 +82,16 @@ std::optional<DecidingOutlier> decidingOutlier(const Slice& slice, const Row& ro
 std::vector<RankedRow> costliestRows(const Slice& slice, const Table& table, std::size_t limit) {
     std::vector<const Row*> rows;
     for (const Row& row : table.rows) {
-        if (row.self ? *row.self > 0 : row.count.value_or(0) > 0)
+        if (row.self ? row.rankedTime() > 0 : row.count.value_or(0) > 0)
             rows.push_back(&row);
     }
-    std::ranges::stable_sort(rows, std::greater{}, [](const Row* row) { return std::pair(row->self, row->count); });
+    std::ranges::stable_sort(rows, std::greater{}, [](const Row* row) { return std::pair(row->rankedTime(), row->count); });
 
     std::vector<RankedRow> ranking;
     for (std::size_t rank = 0; rank < std::min(limit, rows.size()); ++rank) {
         ranking.push_back({*rows[rank]});
         if (rank + 1 < rows.size() && rows[rank + 1]->self)
-            ranking.back().outlier = decidingOutlier(slice, *rows[rank], *rows[rank + 1]->self);
+            ranking.back().outlier = decidingOutlier(slice, *rows[rank], *rows[rank + 1]->rankedTime());
     }
     return ranking;
 }

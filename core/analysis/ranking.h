@@ -20,7 +20,7 @@ struct RankedRow {
     std::optional<DecidingOutlier> outlier;
 };
 
-// By self time, from the largest; rows without times follow by count. `table` is that of `slice`, not grouped.
+// By self time in runs, from the largest; rows without times follow by count. `table` is that of `slice`, not grouped.
 std::vector<RankedRow> costliestRows(const Slice& slice, const Table& table, std::size_t limit);
 
 } // namespace reckon

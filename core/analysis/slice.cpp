@@ -3,6 +3,7 @@
 #include "core/analysis/statistics.h"
 
 #include <map>
+#include <set>
 #include <tuple>
 
 namespace reckon {
@@ -16,6 +17,34 @@ void addTo(std::optional<Nanos>& total, std::optional<Nanos> time) {
 bool overlaps(TimeRange range, Nanos start, Nanos end) {
     return start < range.end && (end > range.start || start >= range.start);
 }
+
+// The runs of one scope in one process.
+using Loop = std::tuple<SourceId, ScopeId, ProcessId, std::uint32_t>;
+
+struct AccountSum {
+    AccountTotal total;
+    std::map<std::pair<PartKind, std::string>, std::size_t> partIndices;
+    bool everyBaselineKnown = true;
+    // Those that used this device in some run.
+    std::set<Loop> loops;
+
+    void add(const Account& account, std::int64_t iterations) {
+        Account& sum = total.account;
+        total.timedIterations = saturatingAdd(total.timedIterations, iterations);
+        everyBaselineKnown &= account.baseline.has_value();
+        addTo(sum.baseline, account.baseline);
+        addTo(sum.measured, account.measured);
+        sum.clockError = std::max(sum.clockError, account.clockError);
+        sum.uncovered = std::ranges::max(sum.uncovered, account.uncovered, {}, &UncoveredStretch::length);
+        sum.plainSum = saturatingAdd(sum.plainSum, account.plainSum);
+        for (const AccountPart& part : account.parts) {
+            const auto [entry, isNew] = partIndices.try_emplace({part.kind, part.name}, sum.parts.size());
+            if (isNew)
+                sum.parts.push_back({part.name, std::nullopt, part.kind});
+            addTo(sum.parts[entry->second].time, part.time);
+        }
+    }
+};
 
 } // namespace
 
@@ -47,9 +76,9 @@ bool Slice::includesRunlessSpans(ScopeId scope) const {
 }
 
 bool Slice::coversWholeRun(RunId run) const {
-    const Run& whole = m_profile->runs[run];
+    const std::optional<TimeRange>& whole = m_profile->summaries[run].window;
     const std::optional<TimeRange>& time = m_selection.time;
-    return !time || (whole.start && whole.end && *whole.start >= time->start && *whole.end <= time->end);
+    return !time || (whole && whole->start >= time->start && whole->end <= time->end);
 }
 
 void Slice::selectRuns() {
@@ -93,8 +122,14 @@ void Slice::markCountedRuns() {
     // A run outside the time range keeps its state, since the device work that it launched may lie inside.
     std::erase_if(m_runs, [this](RunId id) {
         const Run& run = m_profile->runs[id];
-        return m_selection.time && !(run.start && overlaps(*m_selection.time, *run.start, run.end.value_or(maxTime)));
+        if (!m_selection.time || !run.start)
+            return m_selection.time.has_value();
+        const TimeRange window = m_profile->summaries[id].window.value_or(TimeRange{*run.start, maxTime});
+        return !overlaps(*m_selection.time, window.start, window.end);
     });
+    m_runsByScope.resize(m_profile->scopes.size());
+    for (const RunId run : m_runs)
+        m_runsByScope[m_profile->runs[run].scope].push_back(run);
 }
 
 void Slice::summarizeScopes() {
@@ -111,7 +146,7 @@ void Slice::summarizeScopes() {
         const bool mayBeRunless = (!spans.run.empty() || spans.commonRun == noId) && includesRunlessSpans(scope);
         for (std::size_t span = 0; mayBeRunless && span < spans.size() && !scopes.contains(scope); ++span) {
             if (spans.runOf(span) == noId && !spans.has(span, flag::unmeasured))
-                scopes[scope];
+                scopes[scope].summary.hasSpansOutsideRuns = true;
         }
     }
     for (const RunId id : m_runs) {
@@ -140,37 +175,39 @@ void Slice::summarizeScopes() {
 }
 
 std::vector<AccountTotal> totalAccounts(const Slice& slice) {
-    struct Sum {
-        AccountTotal total;
-        std::map<std::pair<PartKind, std::string>, std::size_t> partIndices;
-        bool everyBaselineKnown = true;
-    };
-    std::map<std::tuple<ScopeId, Domain, std::string>, Sum> sums;
+    // The iterations and the time of each loop that drives devices.
+    std::map<Loop, std::pair<std::int64_t, Nanos>> loops;
+    std::map<std::tuple<ScopeId, Domain, std::string>, AccountSum> sums;
     for (const RunId id : slice.runs()) {
         const Run& run = slice.profile().runs[id];
-        for (const Account& account : slice.profile().summaries[id].accounts) {
+        const RunSummary& summary = slice.profile().summaries[id];
+        const Loop loop{run.source, run.scope, run.process, run.repetition};
+        const bool drivesDevices = summary.mainDevice != nullptr && summary.window && slice.countsPerRun(id);
+        if (drivesDevices) {
+            auto& [iterations, time] = loops[loop];
+            iterations = saturatingAdd(iterations, run.timedIterations);
+            time = saturatingAdd(time, summary.window->length());
+        }
+        for (const Account& account : summary.accounts) {
             if (!account.measured || !slice.countsPerRun(id))
                 continue;
-            Sum& sum = sums[{run.scope, account.domain, account.device}];
-            Account& total = sum.total.account;
-            sum.total.timedIterations = saturatingAdd(sum.total.timedIterations, run.timedIterations);
-            sum.everyBaselineKnown &= account.baseline.has_value();
-            addTo(total.baseline, account.baseline);
-            addTo(total.measured, account.measured);
-            total.clockError = std::max(total.clockError, account.clockError);
-            total.uncovered = std::ranges::max(total.uncovered, account.uncovered, {}, &UncoveredStretch::length);
-            total.plainSum = saturatingAdd(total.plainSum, account.plainSum);
-            for (const AccountPart& part : account.parts) {
-                const auto [entry, isNew] = sum.partIndices.try_emplace({part.kind, part.name}, total.parts.size());
-                if (isNew)
-                    total.parts.push_back({part.name, std::nullopt, part.kind});
-                addTo(total.parts[entry->second].time, part.time);
-            }
+            AccountSum& sum = sums[{run.scope, account.domain, account.device}];
+            sum.add(account, run.timedIterations);
+            if (drivesDevices && !account.device.empty())
+                sum.loops.insert(loop);
         }
     }
     std::vector<AccountTotal> totals;
     for (auto& [key, sum] : sums) {
         Account& account = sum.total.account;
+        std::int64_t unusedRuns = -sum.total.timedIterations;
+        Nanos unused = -*account.measured;
+        for (const Loop& loop : sum.loops) {
+            unusedRuns = saturatingAdd(unusedRuns, loops[loop].first);
+            unused = saturatingAdd(unused, loops[loop].second);
+        }
+        if (unusedRuns > 0 && unused >= 0)
+            sum.add({.measured = unused, .parts = {{"idle: not used in the run", unused, PartKind::Idle}}}, unusedRuns);
         std::tie(sum.total.scope, account.domain, account.device) = key;
         if (!sum.everyBaselineKnown)
             account.baseline.reset();

@@ -34,6 +34,11 @@ struct ScopeSummary {
     // Mean and median wall time of an iteration. A median needs single runs.
     std::optional<double> meanWall;
     std::optional<double> medianWall;
+    // Some of its selected spans belong to no run, as set-up does.
+    bool hasSpansOutsideRuns = false;
+
+    // Whether its times are best shown per run. With one run and nothing around it, totals are the same.
+    bool isPerRun() const { return timedIterations > (hasSpansOutsideRuns ? 0 : 1); }
 };
 
 class Slice {
@@ -46,6 +51,7 @@ public:
 
     // The selected runs in order, and those that skipWarmup left out.
     const std::vector<RunId>& runs() const { return m_runs; }
+    const std::vector<RunId>& runsOf(ScopeId scope) const { return m_runsByScope[scope]; }
     const std::vector<RunId>& skippedWarmup() const { return m_skippedWarmup; }
     // The scopes that have selected runs or spans.
     const std::vector<ScopeSummary>& scopes() const { return m_scopes; }
@@ -71,17 +77,20 @@ private:
     Selection m_selection;
     std::vector<RunState> m_states;
     std::vector<RunId> m_runs;
+    std::vector<std::vector<RunId>> m_runsByScope;
     std::vector<RunId> m_skippedWarmup;
     std::vector<ScopeSummary> m_scopes;
 };
 
-// One scope's accounts of one domain and device, added up over the runs in which `measured` is known.
+// One scope's accounts of one domain and device, added up over the runs in which `measured` is known. A device is idle
+// in the runs of its process that did not use it.
 struct AccountTotal {
     ScopeId scope = noId;
     std::int64_t timedIterations = 0;
     Account account;
 };
 
+// By scope, then domain, then device.
 std::vector<AccountTotal> totalAccounts(const Slice& slice);
 
 } // namespace reckon

@@ -33,14 +33,13 @@ struct RowSums {
     // Set once a tally adds time: percentiles would then leave its calls out, and so would extremes it lacks.
     bool hasTallyTime = false;
     bool lacksExtremes = false;
-    // False while it holds only labels drawn around device work, whose own time is the gaps in that work.
+    // Whether it has a share. Labels drawn around device work have none, since their own time is the gaps in it.
     bool isWork = false;
     Nanos critical = 0;
-    Nanos selfOutsideRuns = 0;
 
     void addShare(const RunShare& share) {
         if (share.run == noId) {
-            selfOutsideRuns = saturatingAdd(selfOutsideRuns, share.self);
+            row.selfOutsideRuns = saturatingAdd(row.selfOutsideRuns, share.self);
             return;
         }
         if (row.byRun.empty() || row.byRun.back().run != share.run) {
@@ -63,7 +62,7 @@ struct RowSums {
         hasTallyTime |= other.hasTallyTime;
         lacksExtremes |= other.lacksExtremes;
         isWork |= other.isWork;
-        selfOutsideRuns = saturatingAdd(selfOutsideRuns, other.selfOutsideRuns);
+        row.selfOutsideRuns = saturatingAdd(row.selfOutsideRuns, other.row.selfOutsideRuns);
         durations.insert(durations.end(), other.durations.begin(), other.durations.end());
         metrics.absorb(catalog, other.metrics);
         perRun.absorb(other.perRun);
@@ -257,7 +256,9 @@ private:
         addTo(sums.row.sum, *tally.total);
         addTo(sums.row.total, share.total);
         addTo(sums.row.self, share.self);
-        sums.hasTallyTime = sums.isWork = true;
+        sums.hasTallyTime = true;
+        // Threads that worked at once lie inside time that another row already has.
+        sums.isWork |= (tally.flags & flag::concurrent) == 0;
         if (tally.min && tally.max)
             sums.addExtremes(*tally.min, *tally.max);
         else
@@ -292,10 +293,10 @@ private:
     // Where times are per run, so are shares: what happens once before the loop must not head the table.
     std::optional<double> sharedTime(const RowSums& sums) const {
         const Row& row = sums.row;
-        const bool perRun = m_counts.of(row.scope, row.domain).timedIterations > 1;
+        const bool perRun = m_counts.of(row.scope, row.domain).timedIterations > 0;
         if (!sums.isWork || (perRun && row.byRun.empty()))
             return std::nullopt;
-        return static_cast<double>(*row.self - (perRun ? sums.selfOutsideRuns : 0));
+        return static_cast<double>(*row.self - (perRun ? row.selfOutsideRuns : 0));
     }
 
     void fillShares() {
@@ -402,9 +403,8 @@ Table buildTable(const Slice& slice, const TableOptions& options, RunShares shar
 
 std::vector<RunId> perRunBasis(const Slice& slice, ScopeId scope, Domain domain) {
     std::vector<RunId> runs;
-    std::ranges::copy_if(slice.runs(), std::back_inserter(runs), [&](RunId run) {
-        return slice.profile().runs[run].scope == scope && slice.countsPerRun(run)
-            && RunCounts::observes(slice, run, domain);
+    std::ranges::copy_if(slice.runsOf(scope), std::back_inserter(runs), [&](RunId run) {
+        return slice.countsPerRun(run) && RunCounts::observes(slice, run, domain);
     });
     return runs;
 }

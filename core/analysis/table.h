@@ -28,6 +28,9 @@ struct Row {
     std::optional<Nanos> total;
     std::optional<Nanos> self;
 
+    // The part of `self` that lies in no run: set-up, tear-down, and what happens between runs.
+    Nanos selfOutsideRuns = 0;
+
     std::optional<double> countPerRun;
     std::optional<double> totalPerRun;
     std::optional<double> selfPerRun;
@@ -40,19 +43,28 @@ struct Row {
     std::optional<Nanos> p95;
     std::optional<Nanos> max;
 
-    // Its share of all self time in its scope and domain, before any filter. With several runs, only time in them
+    // Its share of all self time in its scope and domain, before any filter. Where there are runs, only time in them
     // counts.
     std::optional<double> selfShare;
     std::vector<MetricResult> metrics;
     // Ordered by run; a run in which the name does not occur has no entry.
     std::vector<RunShare> byRun;
+
+    // What a ranking goes by, so that set-up never leads one. A scope without runs has only time outside them.
+    std::optional<Nanos> rankedTime() const {
+        if (!selfShare)
+            return std::nullopt;
+        return *self - (selfPerRun ? selfOutsideRuns : 0);
+    }
 };
 
 struct TableOptions {
-    // "process", a parsed field of the names, or a span argument. Empty: by name.
+    // "process", "op", a parsed field of the names, or a span argument. Empty: by name.
     std::string groupBy;
     // A regular expression that a row's name or label must contain. An invalid one throws Failure.
     std::string filter;
+
+    bool isPlain() const { return groupBy.empty() && filter.empty(); }
 };
 
 struct Table {

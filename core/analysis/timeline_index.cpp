@@ -125,7 +125,8 @@ void TimelineIndex::indexTracks() {
         cover(m_tracks[loss.track].extent, range);
     }
     for (TrackId id = 0; id < m_tracks.size(); ++id) {
-        const auto& [spans, instants] = m_profile->tracks[id];
+        const SpanColumns& spans = m_profile->tracks[id].spans;
+        const std::vector<Instant>& instants = m_profile->tracks[id].instants;
         TrackIndex& track = m_tracks[id];
         track.lanes = assignLanes(spans);
         track.losses = layOut(std::move(losses[id]));
@@ -149,7 +150,9 @@ void TimelineIndex::indexRuns() {
     for (RunId id = 0; id < m_runRanges.size(); ++id) {
         const Run& run = m_profile->runs[id];
         std::optional<TimeRange>& range = m_runRanges[id];
-        if (run.start && (run.end || range))
+        if (const std::optional<TimeRange>& window = m_profile->summaries[id].window)
+            range = withinLimits(window->start, window->end);
+        else if (run.start && (run.end || range))
             range = withinLimits(*run.start, run.end ? *run.end : range->end);
         if (!range || run.membership == Membership::WholeSource)
             continue;

@@ -3,13 +3,52 @@
 #include "core/analysis/rules/rules.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <tuple>
 
 namespace reckon {
+namespace {
+
+// An importer gives the time at stake over all runs of a scope, less those that it knows to be warm-up. This brings
+// it down to the selected ones.
+class StakeScale {
+public:
+    explicit StakeScale(const Slice& slice)
+        : m_slice(slice)
+        , m_all(slice.profile().scopes.size())
+        , m_selected(m_all.size()) {
+        const AnalyzedProfile& profile = slice.profile();
+        for (RunId id = 0; id < profile.runs.size(); ++id) {
+            const Run& run = profile.runs[id];
+            if (!run.warmupReason.empty())
+                continue;
+            const double time = profile.summaries[id].wall.value_or(0) * static_cast<double>(run.timedIterations);
+            m_all[run.scope] += time;
+            m_selected[run.scope] += slice.countsPerRun(id) ? time : 0;
+        }
+    }
+
+    std::optional<Nanos> of(const Warning& warning) const {
+        if (!warning.atStake || warning.scope == noId || m_all[warning.scope] <= 0)
+            return warning.atStake;
+        if (warning.run != noId)
+            return m_slice.includesRun(warning.run) ? warning.atStake : std::nullopt;
+        const double share = std::min(static_cast<double>(*warning.atStake) / m_all[warning.scope], 1.0);
+        return std::llround(std::clamp(share * m_selected[warning.scope], 0.0, static_cast<double>(maxTime)));
+    }
+
+private:
+    const Slice& m_slice;
+    std::vector<double> m_all;
+    std::vector<double> m_selected;
+};
+
+} // namespace
 
 std::vector<Warning> collectWarnings(const Slice& slice) {
     const std::optional<ScopeId> scope = slice.selection().scope;
+    const StakeScale stakes(slice);
     std::vector<Warning> warnings;
     std::set<std::pair<ScopeId, std::string>> given;
     // An importer may derive what the source has said about the same row, even in another file.
@@ -25,7 +64,7 @@ std::vector<Warning> collectWarnings(const Slice& slice) {
             continue;
         if (slice.selection().runs && warning.run != noId && !slice.includesRun(warning.run))
             continue;
-        warnings.push_back(warning);
+        warnings.emplace_back(warning).atStake = stakes.of(warning);
         given.emplace(warning.scope, warning.code);
     }
 

@@ -1,7 +1,6 @@
 #include "core/analysis/window_accounts.h"
 
 #include "core/analysis/idle_gaps.h"
-#include "core/analysis/innermost_spans.h"
 
 namespace reckon {
 namespace {
@@ -13,9 +12,13 @@ constexpr std::size_t namedHostSpans = 4;
 void fillDeviceAccount(Account& account, const Profile& profile, const DeviceActivity& activity, const Device& device,
                        TimeRange window) {
     account.clockError = device.clockError;
-    account.parts = {{"kernels", 0}, {"copies", 0}, {"overlap", 0, PartKind::Overlap}};
+    // In the order of WorkKind.
+    account.parts = {{"kernels", 0}, {"copies", 0}};
+    if (device.communicates)
+        account.parts.push_back({"communication", 0});
+    account.parts.push_back({"overlap", 0, PartKind::Overlap});
     account.plainSum = forEachSegmentIn(device.busy, window, [&account](std::uint32_t key, Nanos length) {
-        *account.parts[std::min<std::size_t>(key, 2)].time += length;
+        *account.parts[std::min<std::size_t>(key, account.parts.size() - 1)].time += length;
     });
 
     IdleTotals idle;
@@ -31,11 +34,11 @@ void fillDriverAccount(Account& account, const Profile& profile, const DeviceAct
                        TimeRange window) {
     // In the order of HostState.
     account.parts = {{"own work", 0}, {"runtime calls", 0}, {"compiling", 0}, {"waiting for the device", 0}};
-    forEachInnermost(profile.tracks[thread].spans, window, [&](TimeRange piece, std::uint32_t span) {
-        if (span == noId)
+    activity.forEachPiece(profile, thread, window, [&](const HostPiece& piece) {
+        if (piece.span.index == noId && piece.state != HostState::Waiting)
             return;
-        *account.parts[static_cast<std::size_t>(activity.stateOf({thread, span}))].time += piece.length();
-        account.plainSum += piece.length();
+        *account.parts[static_cast<std::size_t>(piece.state)].time += piece.range.length();
+        account.plainSum += piece.range.length();
     });
     if (const auto compiling = account.parts.begin() + static_cast<int>(HostState::Compiling); compiling->time == 0)
         account.parts.erase(compiling);

@@ -6,7 +6,7 @@
 
 namespace reckon {
 
-// Kernels, copies, their overlap, and idle time by cause.
+// Kernels, copies, communication, their overlap, and idle time by cause.
 void fillDeviceAccount(Account& account, const Profile& profile, const DeviceActivity& activity, const Device& device,
                        TimeRange window);
 

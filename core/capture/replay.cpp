@@ -25,6 +25,8 @@ void replayCatalog(const Profile& profile, ProfileSink& sink) {
         sink.addTrack(track);
     for (const Run& run : profile.runs)
         sink.addRun(run);
+    for (const Run& run : profile.replacedRuns)
+        sink.addRun(run);
     for (const CounterInfo& counter : profile.counterInfos)
         sink.addCounter(counter);
     for (const Metric& metric : profile.metrics)

@@ -54,6 +54,8 @@ struct TrackInfo {
     ClockId clock = noId;
     // Why positions on this track are not measurements, for the timeline to show; usually empty.
     std::string placementNote;
+    // It only repeats what other tracks hold. The builder flags its spans as unmeasured, and captures store those flags.
+    bool drawnOnly = false;
 };
 
 // A scope apart, since a span around a profiler's whole session would lead every ranking of the program's own spans.
@@ -103,6 +105,7 @@ struct Run {
     std::string label;
     // The parent's step, where several processes run it together.
     std::optional<std::int64_t> step;
+    // As the host marked it. RunSummary::window also covers the device work that it launched.
     std::optional<Nanos> start;
     std::optional<Nanos> end;
     // Iterations summed in this run, and how many of them its times cover. Times are divided by the second,
@@ -167,6 +170,7 @@ struct Catalog {
 
     // "name (pid)", or whichever of the two is known.
     std::string processLabel(ProcessId process) const;
+    SourceId sourceOf(TrackId track) const { return processes[trackInfos[track].process].source; }
 };
 
 } // namespace reckon

@@ -49,6 +49,10 @@ struct SpanColumns {
             outer = parent[outer];
         return outer;
     }
+    // On a device's track: whether the device did something, as opposed to a label or a wait drawn there.
+    bool isWork(std::size_t span) const {
+        return !has(span, flag::unmeasured) && kind[span] != SpanKind::Annotation && kind[span] != SpanKind::Wait;
+    }
     std::size_t memoryBytes() const;
 };
 
@@ -62,6 +66,8 @@ struct Track {
     SpanColumns spans;
     // Ordered by time.
     std::vector<Instant> instants;
+    // For each span of a device, the index of the link from its launch, or noId. Empty where no span has one.
+    std::vector<std::uint32_t> launches;
 };
 
 struct CounterSample {
@@ -94,6 +100,8 @@ struct Profile : Catalog {
     // Ordered by the time at which they start.
     std::vector<Link> links;
     std::vector<Loss> losses;
+    // Runs around a whole recording that gave way to the runs found in it. A capture keeps them.
+    std::vector<Run> replacedRuns;
     // From the source and the import. collectWarnings() adds those of the analysis.
     std::vector<Warning> warnings;
     ArgumentStore arguments;
@@ -105,6 +113,11 @@ struct Profile : Catalog {
     bool hasTimesOrCounts() const;
     ScopeId scopeOf(TrackId track, RunId run) const { return run == noId ? trackInfos[track].scope : runs[run].scope; }
     std::vector<Property> argumentsOf(SpanRef span) const;
+    // Where the host launched this device work; null if that is not known.
+    const LinkEnd* launchOf(SpanRef work) const {
+        const std::vector<std::uint32_t>& launches = tracks[work.track].launches;
+        return launches.empty() || launches[work.index] == noId ? nullptr : &links[launches[work.index]].from;
+    }
 };
 
 } // namespace reckon

@@ -1,8 +1,11 @@
 #include "core/model/profile_builder.h"
 
 #include "core/model/assembly/clock_converter.h"
+#include "core/model/assembly/launches.h"
+#include "core/model/assembly/naming.h"
 #include "core/model/assembly/run_assignment.h"
 #include "core/model/assembly/run_finding.h"
+#include "core/model/assembly/zero_times.h"
 #include "core/model/error.h"
 #include "core/model/heap_growth.h"
 #include "core/model/make_room.h"
@@ -274,6 +277,11 @@ void ProfileBuilder::State::finishTrack(TrackId track) {
     StagedTrack staged = std::move(tracks[track]);
     const ClockConverter& clock = converterOf(track);
     Repairs& repaired = repairsOf(profile, profile.trackInfos[track].process);
+    if (profile.trackInfos[track].drawnOnly) {
+        staged.undoNesting();
+        for (StagedSpan& span : staged.spans)
+            span.flags |= flag::unmeasured;
+    }
     clock.convert(staged.spans);
     for (StagedSpan& span : staged.spans) {
         if (!span.open)
@@ -337,7 +345,8 @@ void ProfileBuilder::State::warnOfRepairs(SourceId source) {
     report("missing-begin", repaired.unmatchedEnds, "end",
            "matched no begin and counted for nothing. Recording probably started inside those spans.");
     report("impossible-time", repaired.impossibleTimes, "record",
-           "had a negative length or a time beyond 97 years, and counted for nothing.");
+           "had a negative length, a time beyond 97 years, or a time of zero among much later ones, and counted for "
+           "nothing.");
 }
 
 ProfileBuilder::ProfileBuilder(BuildOptions options)
@@ -474,10 +483,15 @@ Profile ProfileBuilder::finish() {
     // Every track is paired before any is finished, since an open span closes at the latest time of them all.
     for (TrackId track = 0; track < state.tracks.size(); ++track)
         state.pairTrack(track);
+    ZeroTimes zeros = dropZeroTimes(profile, state.tracks);
+    for (SourceId source = 0; source < profile.sources.size(); ++source)
+        state.repairs[source].impossibleTimes += zeros.counts[source];
     state.nestPlainTracks();
     for (TrackId track = 0; track < state.tracks.size(); ++track)
         state.finishTrack(track);
     state.finishLinks();
+    for (LinkEnd& launch : zeros.launches)
+        launch.span = spanAt(profile.tracks[launch.track].spans, launch.time, false);
     for (Run& run : profile.runs) {
         if (dropImpossibleValues(run) && run.source != noId)
             ++state.repairs[run.source].impossibleTimes;
@@ -487,13 +501,17 @@ Profile ProfileBuilder::finish() {
     if (!std::ranges::is_sorted(profile.snapshots, {}, slotOf))
         std::ranges::sort(profile.snapshots, {}, slotOf);
 
-    if (!state.options.runSpan.empty() || !state.options.findRuns)
-        dropFoundRuns(profile);
+    markWaitsByName(profile);
+    indexLaunches(profile);
+    mergeNumberedSteps(profile, state.options.runSpan);
+    dropDerivedRuns(profile, state.options.runSpan.empty() && state.options.findRuns);
     if (!state.options.runSpan.empty())
         makeRunsOfSpans(profile, state.options.runSpan);
     else if (state.options.findRuns)
         findRuns(profile);
     assignRuns(profile);
+    noteLostLaunches(profile, zeros.launches);
+    numberTwinDevices(profile);
     return std::move(profile);
 }
 

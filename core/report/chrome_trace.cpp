@@ -2,6 +2,7 @@
 // and "reckon_" metadata. Other viewers pass over those, and Reckon reads them back.
 #include "core/report/exports.h"
 
+#include "core/model/found_runs.h"
 #include "core/model/record_words.h"
 #include "core/report/trace_event_writer.h"
 
@@ -141,7 +142,9 @@ private:
                 .text("scope", m_profile.scopes[info.scope].name)
                 .text("domain", domainName(info.domain))
                 .text("nesting", info.nesting == Nesting::ByLevel ? "level" : "time")
-                .text("note", info.placementNote);
+                .text("note", info.placementNote)
+                .text("process_name", m_profile.processes[info.process].name)
+                .text("process_id", m_profile.processes[info.process].pid);
             m_writer.event('M', "reckon_track", rows.back()).arguments(facts.json());
         }
         return rows[lane];
@@ -197,6 +200,8 @@ private:
             .integer("timed_iterations", run.timedIterations)
             .integer("complete", run.complete && whole ? 1 : 0)
             .integer("by_time", run.membership == Membership::ByTime ? 1 : 0)
+            .integer("repetition", run.repetition)
+            .text("found_from", foundPattern(run))
             .text("warmup", run.warmupReason);
         addKnown(facts, "process", run.process == noId ? std::nullopt : std::optional(pidOf(run.process)));
         addKnown(facts, "step", run.step);

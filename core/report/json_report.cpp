@@ -1,8 +1,10 @@
 #include "core/analysis/call_tree.h"
 #include "core/analysis/idle_gaps.h"
+#include "core/analysis/limit.h"
 #include "core/analysis/selected_spans.h"
 #include "core/analysis/warnings.h"
 #include "core/model/units.h"
+#include "core/present/summary.h"
 #include "core/report/json_writer.h"
 #include "core/report/row_fields.h"
 #include "core/report/writers.h"
@@ -39,9 +41,25 @@ void writeScopes(JsonWriter& json, const Slice& slice) {
     for (const ScopeSummary& scope : slice.scopes()) {
         json.beginObject().member("name", slice.profile().scopes[scope.scope].name).member("runs", scope.iterations);
         json.member("timed_runs", scope.timedIterations).member("wall_per_run_ns", scope.meanWall);
-        json.member("median_wall_per_run_ns", scope.medianWall).endObject();
+        const std::optional<Limit> limit = findLimit(slice, scope.scope).limit;
+        json.member("median_wall_per_run_ns", scope.medianWall);
+        json.textOrNull("limited_by", limit ? limitName(*limit) : "").endObject();
     }
     json.endArray();
+}
+
+void writeSummary(JsonWriter& json, const AnalyzedProfile& profile, const Summary& summary) {
+    json.key("summary").beginObject().member("headline", summary.headline).key("findings").beginArray();
+    for (const Finding& finding : summary.findings) {
+        json.beginObject().member("text", finding.text).member("code", finding.code);
+        json.member("scope", profile.scopes[finding.scope].name).textOrNull("target", finding.target);
+        json.member("at_stake_ns", finding.atStake).endObject();
+    }
+    json.endArray().endObject();
+    const OutsideRuns& outside = profile.outside;
+    json.key("outside_runs").beginObject().member("set_up_ns", outside.setUp);
+    json.member("earlier_device_work_ns", outside.earlierWork).member("between_ns", outside.between);
+    json.member("tear_down_ns", outside.tearDown).endObject();
 }
 
 void writeMetricDefinitions(JsonWriter& json, const Profile& profile) {
@@ -61,6 +79,7 @@ void writeRows(JsonWriter& json, const Profile& profile, const Table& table) {
         json.beginObject().member("scope", profile.scopes[row.scope].name).member("domain", domainName(row.domain));
         json.member("name", row.name).member("label", row.label);
         forEachRowField(row, [&json](const char* name, const auto& value) { json.member(name, value); });
+        json.member("self_outside_runs_ns", row.self ? std::optional(row.selfOutsideRuns) : std::nullopt);
         writeMetrics(json, profile, row.metrics);
         const NameInfo* info = row.nameId == noId ? nullptr : profile.names.info(row.nameId);
         if (info != nullptr && !info->fields.empty())
@@ -153,7 +172,8 @@ void writeRuns(JsonWriter& json, const Slice& slice) {
         const RunSummary& summary = profile.summaries[id];
         json.beginObject().member("scope", profile.scopes[run.scope].name).member("label", run.label);
         json.textOrNull("process", profile.processLabel(run.process)).member("step", run.step);
-        json.member("start_ns", run.start).member("warmup", summary.warmup());
+        json.member("start_ns", summary.window ? summary.window->start : run.start);
+        json.member("wall_ns", summary.wall).member("warmup", summary.warmup());
         json.textOrNull("warmup_reason", summary.warmupReason).member("complete", run.complete);
         json.member("iterations", run.iterations).member("timed_iterations", run.timedIterations);
         json.member("samples", run.samples).member("repetition", run.repetition + 1);
@@ -172,8 +192,10 @@ void writeRuns(JsonWriter& json, const Slice& slice) {
 void writeJsonReport(const Slice& slice, const ReportOptions& options, std::ostream& out) {
     const Profile& profile = slice.profile();
     const Table table = buildTable(slice, options.table, RunShares::Dropped);
+    const std::vector<Warning> warnings = collectWarnings(slice);
     JsonWriter json(out);
     json.beginObject().member("schema", 1);
+    writeSummary(json, slice.profile(), summarize(slice, {&warnings, options.table.isPlain() ? &table : nullptr}));
     writeSources(json, profile);
     json.member("span_count", countSpans(slice));
     writeScopes(json, slice);
@@ -183,7 +205,7 @@ void writeJsonReport(const Slice& slice, const ReportOptions& options, std::ostr
     writeRuns(json, slice);
     writeIdleGaps(json, slice);
     json.key("warnings").beginArray();
-    for (const Warning& warning : collectWarnings(slice))
+    for (const Warning& warning : warnings)
         writeWarning(json, profile, warning);
     if (pruned)
         writeWarning(json, profile, *pruned);

@@ -8,6 +8,7 @@
 #include "core/analysis/warnings.h"
 #include "core/model/found_runs.h"
 #include "core/model/units.h"
+#include "core/present/summary.h"
 #include "core/report/grid.h"
 
 #include <fmt/format.h>
@@ -25,6 +26,8 @@ constexpr std::size_t treeLines = 40;
 constexpr std::size_t tableLines = 30;
 constexpr std::size_t runLines = 12;
 constexpr std::size_t gapLines = 5;
+constexpr std::size_t outsideLines = 5;
+constexpr std::size_t accountTables = 16;
 constexpr std::size_t sourceLines = 8;
 
 std::string orDash(std::optional<std::int64_t> count) {
@@ -52,18 +55,30 @@ public:
         , m_tree(slice)
         , m_accounts(totalAccounts(slice))
         , m_counts(slice)
-        , m_warnings(collectWarnings(slice)) {}
+        , m_warnings(collectWarnings(slice))
+        , m_listedRuns(m_profile.scopes.size()) {
+        // The numbers are those that --runs takes.
+        std::size_t number = 0;
+        for (RunId id = 0; id < m_profile.runs.size(); ++id) {
+            const ScopeId scope = m_profile.runs[id].scope;
+            number += slice.selection().scope.value_or(scope) == scope ? 1 : 0;
+            if (slice.includesRun(id) || isSkipped(id))
+                m_listedRuns[scope].push_back({id, number});
+        }
+    }
 
     std::vector<OutlineBlock> build() {
+        addSummary();
         addSources();
         for (const ScopeSummary& scope : m_slice.scopes()) {
+            m_scope = &scope;
             addHeadline(scope);
-            addFirstFix(scope.scope);
             for (const Domain domain : {Domain::Host, Domain::Device}) {
                 addAccounts(scope.scope, domain);
                 addTree(scope.scope, domain);
                 addRows(scope.scope, domain);
             }
+            addRowsOutsideRuns(scope.scope);
             addRuns(scope.scope);
         }
         addIdleGaps();
@@ -72,6 +87,22 @@ public:
     }
 
 private:
+    struct ListedRun {
+        RunId id = noId;
+        std::size_t number = 0;
+    };
+
+    bool isSkipped(RunId run) const { return std::ranges::binary_search(m_slice.skippedWarmup(), run); }
+
+    void addSummary() {
+        const Summary summary = summarize(m_slice, {&m_warnings, m_options.table.isPlain() ? &m_table : nullptr});
+        add(Kind::Heading, summary.headline);
+        for (const Finding& finding : summary.findings)
+            add(Kind::Bullet, finding.text);
+        if (!summary.outsideRuns.empty())
+            add(Kind::Paragraph, summary.outsideRuns);
+    }
+
     void add(Kind kind, std::string text) { m_blocks.push_back({kind, std::move(text), {}}); }
 
     void add(TextTable table) {
@@ -85,7 +116,7 @@ private:
                 fmt::format("{} left out; {}.", formatCount(static_cast<std::int64_t>(all - shown), noun), where));
     }
 
-    bool isPerRun(ScopeId scope, Domain domain) const { return m_counts.of(scope, domain).timedIterations > 1; }
+    bool isPerRun(ScopeId scope, Domain domain) const { return m_scope->isPerRun() && m_counts.of(scope, domain).timedIterations > 0; }
 
     static std::string titled(Domain domain, std::string_view what, bool perRun) {
         return fmt::format("{} {}{}", domain == Domain::Host ? "Host" : "Device", what, perRun ? ", per run" : "");
@@ -114,8 +145,11 @@ private:
             text += fmt::format(" ({} timed)", formatCount(scope.timedIterations));
         add(Kind::Heading, text);
 
-        std::vector<RunId> skipped = m_slice.skippedWarmup();
-        std::erase_if(skipped, [&](RunId run) { return m_profile.runs[run].scope != scope.scope; });
+        std::vector<RunId> skipped;
+        for (const ListedRun& run : m_listedRuns[scope.scope]) {
+            if (isSkipped(run.id))
+                skipped.push_back(run.id);
+        }
         if (!skipped.empty()) {
             add(Kind::Paragraph,
                 fmt::format("Set apart as warm-up: {}, {}\"{}\" ({}). --keep-warmup includes {}.",
@@ -123,14 +157,6 @@ private:
                             m_profile.runs[skipped[0]].label, m_profile.summaries[skipped[0]].warmupReason,
                             skipped.size() > 1 ? "them" : "it"));
         }
-    }
-
-    void addFirstFix(ScopeId scope) {
-        const auto first = std::ranges::find_if(m_warnings, [scope](const Warning& warning) {
-            return warning.scope == scope && warning.concern == Concern::Performance && warning.atStake;
-        });
-        if (first != m_warnings.end())
-            add(Kind::Paragraph, "Look at this first: " + first->message);
     }
 
     void addIdleGaps() {
@@ -146,10 +172,14 @@ private:
     }
 
     void addAccounts(ScopeId scope, Domain domain) {
-        for (const auto& [owner, iterations, account] : m_accounts) {
-            if (owner == scope && account.domain == domain && iterations > 0)
+        const auto accounts =
+            std::ranges::equal_range(m_accounts, std::pair(scope, domain), {},
+                                     [](const AccountTotal& total) { return std::pair(total.scope, total.account.domain); });
+        for (const auto& [owner, iterations, account] : std::span(accounts.begin(), std::min(accounts.size(), accountTables))) {
+            if (iterations > 0)
                 addAccount(account, static_cast<double>(iterations));
         }
+        addRest(accountTables, accounts.size(), "device", "--format json has all");
     }
 
     void addAccount(const Account& account, double iterations) {
@@ -204,11 +234,13 @@ private:
     void addTree(ScopeId scope, Domain domain) {
         const bool perRun = isPerRun(scope, domain);
         std::vector<NodeId> roots;
-        std::ranges::copy_if(m_tree.children(noId), std::back_inserter(roots), [&](NodeId root) {
-            // What lies outside all runs has only dashes here, and is in the table.
-            const bool outside = perRun && !m_options.fullTree && m_tree.total(root) && !m_tree.totalPerRun(root);
-            return m_tree.scope(root) == scope && m_tree.domain(root) == domain && !outside;
-        });
+        const std::span<const NodeId> allRoots = m_tree.children(noId);
+        const auto ownerOf = [this](NodeId root) { return std::pair(m_tree.scope(root), m_tree.domain(root)); };
+        // What lies outside all runs has only dashes here, and a table of its own.
+        std::ranges::copy_if(std::ranges::equal_range(allRoots, std::pair(scope, domain), {}, ownerOf),
+                             std::back_inserter(roots), [&](NodeId root) {
+                                 return !perRun || m_options.fullTree || !m_tree.total(root) || m_tree.totalPerRun(root);
+                             });
         // A tree without branches would only repeat the table.
         if (std::ranges::all_of(roots, [this](NodeId root) { return m_tree.children(root).empty(); }))
             return;
@@ -257,11 +289,14 @@ private:
     }
 
     void addRows(ScopeId scope, Domain domain) {
-        const auto rows = std::ranges::equal_range(m_table.rows, std::pair(scope, domain), {},
-                                                   [](const Row& row) { return std::pair(row.scope, row.domain); });
+        const bool perRun = isPerRun(scope, domain);
+        std::vector<const Row*> rows;
+        for (const Row& row : std::ranges::equal_range(m_table.rows, scope, {}, &Row::scope)) {
+            if (row.domain == domain && !(perRun && row.selfOutsideRuns > 0 && !row.selfPerRun))
+                rows.push_back(&row);
+        }
         if (rows.empty())
             return;
-        const bool perRun = isPerRun(scope, domain);
         const std::string& group = m_options.table.groupBy;
         TextTable table{{{group.empty() ? "name" : group, false},
                          {"self"},
@@ -277,11 +312,28 @@ private:
                              [this](MetricId metric) { return m_profile.metrics[metric].primary; });
         for (const MetricId metric : metrics)
             table.columns.push_back({m_profile.metrics[metric].label, true, 2});
-        for (const Row& row : std::span(rows.begin(), std::min(rows.size(), tableLines)))
-            table.rows.push_back(cellsOf(row, perRun, metrics));
+        for (const Row* row : std::span(rows.begin(), std::min(rows.size(), tableLines)))
+            table.rows.push_back(cellsOf(*row, perRun, metrics));
         add(Kind::Subheading, titled(domain, "time by " + table.columns[0].title, perRun));
         add(std::move(table));
         addRest(tableLines, rows.size(), "smaller row", "--filter narrows the table, and --format csv has all");
+    }
+
+    void addRowsOutsideRuns(ScopeId scope) {
+        std::vector<const Row*> rows;
+        for (const Row& row : std::ranges::equal_range(m_table.rows, scope, {}, &Row::scope)) {
+            if (isPerRun(scope, row.domain) && row.selfOutsideRuns > 0)
+                rows.push_back(&row);
+        }
+        if (rows.empty())
+            return;
+        std::ranges::stable_sort(rows, std::greater<>(), &Row::selfOutsideRuns);
+        TextTable table{{{"name", false}, {"on", false}, {"self"}}};
+        for (const Row* row : std::span(rows).first(std::min(rows.size(), outsideLines)))
+            table.rows.push_back({row->label, std::string(domainName(row->domain)), formatDuration(row->selfOutsideRuns)});
+        add(Kind::Subheading, "Outside the runs, in all");
+        add(std::move(table));
+        addRest(outsideLines, rows.size(), "smaller row", "--filter narrows the table, and --format json has all");
     }
 
     std::vector<std::string> cellsOfRun(RunId id, std::size_t number) const {
@@ -314,14 +366,10 @@ private:
                          {"", false}}};
         std::vector<std::string> details;
         std::size_t all = 0;
-        std::size_t number = 0;
         const NotableRuns notable = notableRuns(m_slice, scope).value_or(NotableRuns());
-        for (RunId id = 0; id < m_profile.runs.size(); ++id) {
+        for (const auto [id, number] : m_listedRuns[scope]) {
             const Run& run = m_profile.runs[id];
-            // The numbers that --runs takes.
-            number += m_slice.selection().scope.value_or(run.scope) == run.scope ? 1 : 0;
-            const bool listed = m_slice.includesRun(id) || std::ranges::binary_search(m_slice.skippedWarmup(), id);
-            if (run.scope != scope || !listed || (++all > runLines && id != notable.median && id != notable.worst))
+            if (++all > runLines && id != notable.median && id != notable.worst)
                 continue;
             table.rows.push_back(cellsOfRun(id, number));
             if (id == notable.median || id == notable.worst)
@@ -361,6 +409,10 @@ private:
     std::vector<AccountTotal> m_accounts;
     RunCounts m_counts;
     std::vector<Warning> m_warnings;
+    // By scope: the selected runs, and the warm-up that was set apart.
+    std::vector<std::vector<ListedRun>> m_listedRuns;
+    // The one whose section is being written.
+    const ScopeSummary* m_scope = nullptr;
     std::vector<OutlineBlock> m_blocks;
 };
 

@@ -1,6 +1,7 @@
 #include "importers/chrome/chrome_format.h"
 
 #include "core/model/arguments.h"
+#include "importers/chrome/dialects.h"
 #include "importers/chrome/event_stream.h"
 #include "importers/chrome/findings.h"
 #include "importers/chrome/flows.h"
@@ -16,6 +17,8 @@ namespace reckon::chrome {
 namespace {
 
 constexpr std::string_view launchKey = "launch";
+constexpr std::string_view rocprofV3Key = "\"rocprofiler-sdk-tool\"";
+constexpr std::size_t headLength = 64;
 
 class TraceImporter final : public DocumentImporter, private EventHandler {
 public:
@@ -25,12 +28,16 @@ public:
         , m_source(context.source("chrome-trace"))
         , m_stream(context, *this)
         , m_tracks(m_sink, m_source)
+        , m_dialects(m_tracks)
         , m_names(m_sink)
         , m_flows(m_sink)
         , m_findings(context, m_source)
         , m_ownExport(m_sink, m_source, m_tracks) {}
 
-    void feed(std::string_view text) override { m_stream.feed(text); }
+    void feed(std::string_view text) override {
+ m_head += text.substr(0, headLength - m_head.size());
+ m_stream.feed(text);
+ }
     void finish() override;
 
 private:
@@ -40,7 +47,7 @@ private:
 
     void dispatch(char phase, const Event& event, Nanos time);
     void complete(const Event& event, Nanos time);
-    TrackId place(const Event& event, const Meaning& meaning, const SpanRecord& span);
+    TrackId place(const Event& event, Thread& thread, const Meaning& meaning, const SpanRecord& span);
     void async(char phase, const Event& event, Nanos time);
     void end(TrackId track, const Event& event, Nanos time);
     void instant(const Event& event, Nanos time);
@@ -58,6 +65,7 @@ private:
     SourceId m_source;
     EventStream m_stream;
     Tracks m_tracks;
+    Dialects m_dialects;
     SpanNames m_names;
     Flows m_flows;
     Findings m_findings;
@@ -67,6 +75,7 @@ private:
     std::string m_key;
     std::string_view m_dialect;
     std::string m_firstProblem;
+    std::string m_head;
 
     bool m_hasSpans = false;
     bool m_hasBegins = false;
@@ -120,7 +129,7 @@ void TraceImporter::dispatch(char phase, const Event& event, Nanos time) {
         const auto [name, meaning] = m_names.find(event);
         const SpanRecord span{.name = name, .start = time, .kind = meaning.kind, .arguments = event[Field::Arguments]};
         m_hasBegins = true;
-        return m_sink.begin(place(event, meaning, span), span);
+        return m_sink.begin(place(event, threadOf(event), meaning, span), span);
     }
     case 'E':
         return end(m_tracks.trackOf(threadOf(event)), event, time);
@@ -155,7 +164,9 @@ void TraceImporter::complete(const Event& event, Nanos time) {
         m_hasSpans = true;
         return;
     }
-    const auto [name, meaning] = m_names.find(event);
+    const Translation* translation = m_dialects.translate(event);
+    const auto [name, meaning] = m_names.find(event, translation);
+    Thread& thread = translation ? *translation->thread : threadOf(event);
     SpanRecord span{name, time, duration, noId, meaning.kind, 0, 0, event[Field::Arguments]};
     if (meaning.role == Role::PossibleSum && time == 0 && contains(span.arguments, "\"avg ms\":"))
         return;
@@ -168,25 +179,34 @@ void TraceImporter::complete(const Event& event, Nanos time) {
     }
     TrackId track = noId;
     if (meaning.role == Role::DeviceWait) {
+        // Some versions of CUPTI give an event no time.
+        if (time == 0 && duration == 0)
+            return;
         // Only drawn: the host's own call already counts the wait, and the device did no work for it.
         span.flags = flag::unmeasured;
-        track = m_tracks.waitTrackOf(threadOf(event));
+        track = m_tracks.waitTrackOf(thread);
         if (const auto correlation = memberOf(span.arguments, "correlation"))
-            m_flows.add(keyOf({launchKey, *correlation}), FlowPhase::Finish, threadOf(event).waitTrack, time, true);
+            m_flows.add(keyOf({launchKey, *correlation}), FlowPhase::Finish, thread.waitTrack, time, true);
+    } else if (meaning.role == Role::Repeat) {
+        thread.isRepeat = true;
+        track = m_tracks.trackOf(thread);
     } else {
-        track = place(event, meaning, span);
+        track = place(event, thread, meaning, span);
+    }
+    if (translation && !translation->launchKey.empty()) {
+        const FlowPhase phase = meaning.role == Role::Device ? FlowPhase::Finish : FlowPhase::Start;
+        m_flows.add(keyOf({launchKey, translation->launchKey}), phase, thread.track, time, true);
     }
     m_sink.span(track, span);
     if (meaning.role == Role::Step)
-        m_findings.step(m_tracks.idOf(*threadOf(event).process), span);
-    if (meaning.kind == SpanKind::Kernel && !threadOf(event).hasHostSpans)
+        m_findings.step(track, span);
+    if (meaning.role == Role::Device && meaning.kind == SpanKind::Kernel && !thread.hasHostSpans)
         m_findings.kernel(track, span);
     m_latestShown = std::max(m_latestShown, time + duration);
 }
 
 // Notes what a span says about its thread and its arrows, and returns its track.
-TrackId TraceImporter::place(const Event& event, const Meaning& meaning, const SpanRecord& span) {
-    Thread& thread = threadOf(event);
+TrackId TraceImporter::place(const Event& event, Thread& thread, const Meaning& meaning, const SpanRecord& span) {
     m_hasSpans = true;
     m_latestShown = std::max(m_latestShown, span.start);
     const bool onDevice = meaning.role == Role::Device;
@@ -278,7 +298,7 @@ void TraceImporter::flow(FlowPhase phase, const Event& event, Nanos time) {
     const std::string_view category = event[Field::Category];
     const std::string_view key =
         isLaunchFlow(category) ? keyOf({launchKey, id}) : keyOf({local ? event[Field::Process] : "", category, id});
-    m_flows.add(key, phase, threadOf(event).track, time, false);
+    m_flows.add(key, phase, m_dialects.trackOfFlow(event, time), time, false);
 }
 
 void TraceImporter::metadata(const Event& event) {
@@ -330,22 +350,22 @@ void TraceImporter::finish() {
         m_sink.instant(marks, m_latest, m_sink.name("last event"), {});
     }
 
-    const std::string_view dialect = m_dialect.empty() ? m_names.dialect() : m_dialect;
+    const std::string_view translated = m_dialects.finish(m_sink);
+    std::string_view dialect = m_dialect.empty() ? m_names.dialect() : m_dialect;
+    const bool categoriesNameDevices = dialect == kineto || dialect == unitrace;
+    if (!categoriesNameDevices && !translated.empty())
+        dialect = translated;
     setProperty("dialect", dialect);
-    if (dialect == rocprof) {
-        for (Thread& thread : m_tracks.threads()) {
-            thread.hasDeviceSpans = isRocprofDevice(thread.process->name);
-            thread.hasHostSpans = !thread.hasDeviceSpans;
-        }
-    }
-    m_tracks.finish(dialect == kineto || dialect == unitrace || dialect == rocprof);
+    m_tracks.finish(categoriesNameDevices || !translated.empty());
     m_ownExport.finish();
     m_flows.finish();
     m_findings.finish();
 
     if (m_hasSpans)
         return;
-    if (!m_firstProblem.empty())
+    if (contains(m_head, rocprofV3Key))
+        m_context.nothingToShow("this is the JSON of rocprofv3, which Reckon does not read. Record a Chrome trace with the first-generation rocprof --hip-trace, or with the framework's own profiler");
+    else if (!m_firstProblem.empty())
         m_context.nothingToShow("no span of this trace can be read: " + m_firstProblem);
     else
         m_context.nothingToShow("this JSON holds no spans (trace events of phase X, B or b). Check that tracing was "
@@ -356,7 +376,7 @@ void TraceImporter::finish() {
 
 Format format() {
     return {.title = "Chrome trace JSON",
-            .recognizesDocument = looksLikeTrace,
+            .recognizesDocument = [](std::string_view head) { return looksLikeTrace(head) || contains(head.substr(0, headLength), rocprofV3Key); },
             .makeDocumentImporter = [](ImportContext& context) -> std::unique_ptr<DocumentImporter> {
                 return std::make_unique<TraceImporter>(context);
             }};

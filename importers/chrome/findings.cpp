@@ -3,6 +3,7 @@
 #include "core/model/units.h"
 #include "importers/chrome/producers.h"
 #include "importers/chrome/tracks.h"
+#include "importers/text/decimal.h"
 
 #include <fmt/core.h>
 
@@ -10,9 +11,11 @@
 
 namespace reckon::chrome {
 
-void Findings::step(ProcessId process, const SpanRecord& span) {
+void Findings::step(TrackId track, const SpanRecord& span) {
     m_context.sink().reserveMemory(sizeof(Step));
-    m_steps.push_back({process, span.name, {span.start, span.start + span.duration}});
+    const std::optional<std::string> stated = memberOf(span.arguments, "step_num");
+    const auto number = stated ? parseInteger(*stated) : stepNumber(m_context.sink().catalog().names[span.name]);
+    m_steps.push_back({track, span.name, number, {span.start, span.start + span.duration}});
 }
 
 // Runtimes write the kernels of a stream in order of start.
@@ -49,12 +52,15 @@ void Findings::addRuns() {
     ProfileSink& sink = m_context.sink();
     std::ranges::stable_sort(m_steps, {}, [](const Step& step) { return step.range.start; });
     for (const Step& step : m_steps) {
-        const std::string name(sink.catalog().names[step.name]);
+        const TrackInfo& track = sink.catalog().trackInfos[step.track];
+        // A device's track only mirrors the host's steps.
+        if (track.domain == Domain::Device)
+            continue;
         sink.addRun({.source = m_source,
                      .scope = sink.scope(traceScope),
-                     .process = step.process,
-                     .label = name,
-                     .step = stepNumber(name),
+                     .process = track.process,
+ .label = std::string(sink.catalog().names[step.name]),
+ .step = step.number,
                      .start = step.range.start,
                      .end = step.range.end,
                      .membership = Membership::ByTime});

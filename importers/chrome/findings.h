@@ -14,7 +14,7 @@ public:
         : m_context(context)
         , m_source(source) {}
 
-    void step(ProcessId process, const SpanRecord& span);
+    void step(TrackId track, const SpanRecord& span);
     void kernel(TrackId track, const SpanRecord& span);
     void guessed(const Event& event);
     void ignored(std::string_view phase);
@@ -23,8 +23,9 @@ public:
 
 private:
     struct Step {
-        ProcessId process = noId;
+        TrackId track = noId;
         NameId name = noId;
+        std::optional<std::int64_t> number;
         TimeRange range;
     };
     struct Kernel {

@@ -1,6 +1,7 @@
 #include "importers/chrome/own_export.h"
 
 #include "core/model/arguments.h"
+#include "core/model/found_runs.h"
 #include "core/model/record_words.h"
 #include "importers/text/decimal.h"
 #include "importers/text/scan.h"
@@ -63,6 +64,8 @@ void OwnExport::defineTrack(const Event& event) {
                              .placementNote = textOf(facts, "note")};
         known->second = m_sink.addTrack(info);
         m_trackInfos.emplace(known->second, info);
+        if (const auto name = memberOf(facts, "process_name"))
+            m_processNames[info.process] = {textOf(facts, "process_id"), *name};
     }
     thread.track = known->second;
 }
@@ -78,7 +81,10 @@ void OwnExport::defineRun(std::string_view facts) {
             .timedIterations = numberOf(facts, "timed_iterations").value_or(1),
             .samples = numberOf(facts, "samples"),
             .complete = numberOf(facts, "complete") != 0,
-            .warmupReason = textOf(facts, "warmup")};
+            .warmupReason = textOf(facts, "warmup"),
+            .repetition = static_cast<std::uint32_t>(numberOf(facts, "repetition").value_or(0))};
+    if (std::string pattern = textOf(facts, "found_from"); !pattern.empty())
+        run.properties.push_back({std::string(foundRunProperty), std::move(pattern)});
     if (run.start && numberOf(facts, "by_time") == 1)
         run.membership = Membership::ByTime;
     if (const auto pid = memberOf(facts, "process"))
@@ -184,6 +190,10 @@ void OwnExport::addTally(const Event& event, RunId run, std::uint8_t flags) {
 void OwnExport::finish() {
     for (const auto& [track, info] : m_trackInfos)
         m_sink.editTrack(track) = info;
+    for (const auto& [id, names] : m_processNames) {
+        Process& process = m_sink.editProcess(id);
+        std::tie(process.pid, process.name) = names;
+    }
     for (auto& [owner, tallies] : m_tallies)
         m_sink.tallies({owner.first, owner.second, std::move(tallies)});
 }

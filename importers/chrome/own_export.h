@@ -38,6 +38,8 @@ private:
     std::map<std::string, RunId, std::less<>> m_runIds;
     std::map<std::string, MetricId, std::less<>> m_metricIds;
     std::map<TrackId, TrackInfo> m_trackInfos;
+    // The pid and the name that each process had before the export numbered it.
+    std::map<ProcessId, std::pair<std::string, std::string>> m_processNames;
     std::map<std::pair<RunId, Domain>, std::vector<Tally>> m_tallies;
 };
 

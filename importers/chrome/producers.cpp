@@ -9,8 +9,6 @@
 namespace reckon::chrome {
 namespace {
 
-constexpr std::string_view onnxRuntime = "ONNX Runtime";
-
 struct Category {
     std::string_view name;
     Meaning meaning;
@@ -28,6 +26,7 @@ constexpr std::array categories{
     Category{"cuda_profiler_range", {Role::Device, SpanKind::Kernel, kineto}},
     Category{"mtia_ccp_events", {Role::Device, SpanKind::Kernel, kineto}},
     Category{"cuda_sync", {Role::DeviceWait, SpanKind::Annotation, kineto}},
+    Category{"cuda_event", {Role::DeviceWait, SpanKind::Annotation, kineto}},
     Category{"user_annotation", {Role::Host, SpanKind::Annotation, kineto}},
     Category{"cuda_runtime", {Role::Launch, SpanKind::RuntimeCall, kineto}},
     Category{"cuda_driver", {Role::Launch, SpanKind::RuntimeCall, kineto}},
@@ -45,8 +44,6 @@ constexpr std::array categories{
 Meaning refined(Meaning meaning, std::string_view name, std::string_view arguments) {
     if (meaning.dialect.empty() && contains(arguments, "\"correlation\":"))
         meaning.dialect = kineto;
-    if (meaning.role == Role::Launch && contains(name, "Synchronize"))
-        meaning.kind = SpanKind::Wait;
     if (meaning.dialect == unitrace && (contains(name, "MemoryCopy") || contains(name, "MemoryFill")))
         meaning.kind = SpanKind::Copy;
     return meaning;
@@ -65,26 +62,25 @@ Meaning meaningOf(std::string_view category, std::string_view name, std::string_
         return {Role::Bookkeeping, SpanKind::Annotation, kineto};
     if (category == "Session" && name == "model_run")
         return {Role::Step, SpanKind::Annotation, onnxRuntime};
-    if (category == "Node" && contains(arguments, "\"op_name\":"))
-        return {.dialect = onnxRuntime};
     if (category.empty() && name.starts_with("Total "))
         return {.role = Role::PossibleSum};
     if (category.empty() && name == "ExecuteCompiler")
         return {.dialect = "clang -ftime-trace"};
-    if (contains(arguments, "\"BeginNs\":"))
-        return {.dialect = rocprof};
     return {};
 }
 
-void describeName(NameInfo& info, const Meaning& meaning, std::string_view name, std::string_view arguments) {
-    if (meaning.dialect == onnxRuntime) {
-        if (const auto op = memberOf(arguments, "op_name"); op && findProperty(info.fields, "op").empty())
-            info.fields.push_back({"op", *op});
+void describeName(NameInfo& info, const Meaning& meaning, std::string_view category, std::string_view name,
+                  std::string_view arguments) {
+    std::optional<std::string> op;
+    if (meaning.dialect == onnxRuntime && meaning.role == Role::Host) {
+        op = memberOf(arguments, "op_name");
         if (consumeSuffix(name, "_kernel_time"))
             info.label = name;
-    } else if (stepNumber(name)) {
-        info.identities = {"ProfilerStep"};
+    } else if (meaning.role == Role::Host && (category == "cpu_op" || category == "Operator")) {
+        op = name;
     }
+    if (op && findProperty(info.fields, "op").empty())
+        info.fields.push_back({"op", *op});
 }
 
 std::optional<std::int64_t> stepNumber(std::string_view name) {
@@ -93,10 +89,6 @@ std::optional<std::int64_t> stepNumber(std::string_view name) {
 
 bool isLaunchFlow(std::string_view category) {
     return category == "ac2g" || category == "async_cpu_to_gpu" || category == "async_gpu" || category == "async";
-}
-
-bool isRocprofDevice(std::string_view processName) {
-    return !contains(processName, "CPU") && (contains(processName, "GPU") || contains(processName, "COPY"));
 }
 
 std::string deviceNames(std::string_view json) {

@@ -10,8 +10,10 @@ enum class Role : std::uint8_t {
     // A runtime call, whose args.correlation names the device work that it caused.
     Launch,
     Device,
-    // A wait that the runtime reports on a device's stream, beside the kernels that it waits for.
+    // A wait or an event that the runtime reports on a device's stream, beside the kernels that it concerns.
     DeviceWait,
+    // On a device, but no work of its own: another span has that time already.
+    Repeat,
     // One iteration of the program.
     Step,
     // The profiler's record of its own session.
@@ -28,22 +30,21 @@ struct Meaning {
 };
 
 inline constexpr std::string_view kineto = "PyTorch Kineto";
+inline constexpr std::string_view onnxRuntime = "ONNX Runtime";
 inline constexpr std::string_view unitrace = "unitrace";
 inline constexpr std::string_view rocprof = "rocprof";
 
 Meaning meaningOf(std::string_view category, std::string_view name, std::string_view arguments);
 
-// Adds the label, identities and fields that the producer's naming implies.
-void describeName(NameInfo& info, const Meaning& meaning, std::string_view name, std::string_view arguments);
+// Adds the label and fields that the producer's naming implies.
+void describeName(NameInfo& info, const Meaning& meaning, std::string_view category, std::string_view name,
+ std::string_view arguments);
 
 // The N of "ProfilerStep#N".
 std::optional<std::int64_t> stepNumber(std::string_view name);
 
 // Kineto's flows of these categories have the launch's correlation as their id.
 bool isLaunchFlow(std::string_view category);
-
-// rocprof has no categories, and names a process after what runs in it.
-bool isRocprofDevice(std::string_view processName);
 
 // The distinct names in Kineto's "deviceProperties".
 std::string deviceNames(std::string_view json);

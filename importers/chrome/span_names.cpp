@@ -20,8 +20,8 @@ void addCategory(NameInfo& info, std::string_view category) {
 
 } // namespace
 
-SpanNames::Entry SpanNames::find(const Event& event) {
-    const std::string_view text = event[Field::Name];
+SpanNames::Entry SpanNames::find(const Event& event, const Translation* translation) {
+    const std::string_view text = translation ? translation->name : event[Field::Name];
     const NameId name = m_sink.name(text.empty() ? "(unnamed)" : text);
     if (name >= m_known.size()) {
         m_sink.reserveMemory((name + 1 - m_known.size()) * sizeof(Known));
@@ -32,20 +32,20 @@ SpanNames::Entry SpanNames::find(const Event& event) {
         known.seen = true;
         known.category = event[Field::Category];
         known.meaning = meaningOf(known.category, text, event[Field::Arguments]);
-        describe(name, event, known.meaning);
+        describe(name, text, event, translation ? translation->meaning : known.meaning);
         if (m_dialect.empty())
             m_dialect = known.meaning.dialect;
     }
-    return {name, known.meaning};
+    return {name, translation ? translation->meaning : known.meaning};
 }
 
-void SpanNames::describe(NameId name, const Event& event, const Meaning& meaning) {
+void SpanNames::describe(NameId name, std::string_view text, const Event& event, const Meaning& meaning) {
     const NameInfo* const existing = m_sink.catalog().names.info(name);
     const NameInfo before = existing ? *existing : NameInfo{};
     NameInfo info = before;
     if (!event[Field::Category].empty())
         addCategory(info, event[Field::Category]);
-    describeName(info, meaning, event[Field::Name], event[Field::Arguments]);
+    describeName(info, meaning, event[Field::Category], text, event[Field::Arguments]);
     if (info != before)
         m_sink.describe(name, std::move(info));
 }

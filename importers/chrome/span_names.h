@@ -1,8 +1,7 @@
 // Interns the names of spans, and works out once for each name and category what it means.
 #pragma once
 
-#include "importers/chrome/event.h"
-#include "importers/chrome/producers.h"
+#include "importers/chrome/dialects.h"
 
 namespace reckon::chrome {
 
@@ -16,7 +15,8 @@ public:
     explicit SpanNames(ProfileSink& sink)
         : m_sink(sink) {}
 
-    Entry find(const Event& event);
+    // A translation replaces the event's name and meaning.
+    Entry find(const Event& event, const Translation* translation = nullptr);
     // The first producer that some name gave away.
     std::string_view dialect() const { return m_dialect; }
 
@@ -28,7 +28,7 @@ private:
         bool seen = false;
     };
 
-    void describe(NameId name, const Event& event, const Meaning& meaning);
+    void describe(NameId name, std::string_view text, const Event& event, const Meaning& meaning);
 
     ProfileSink& m_sink;
     std::vector<Known> m_known;

@@ -100,7 +100,9 @@ void Tracks::finish(bool hasDevices) {
             track.sortIndex = thread.sortIndex.value_or(0);
             track.domain = onDevice ? Domain::Device : Domain::Host;
         };
-        update(thread.track, "", hasDevices && thread.hasDeviceSpans && !thread.hasHostSpans);
+        update(thread.track, "", thread.isRepeat || (hasDevices && thread.hasDeviceSpans && !thread.hasHostSpans));
+        if (thread.isRepeat && thread.track != noId)
+            m_sink.editTrack(thread.track).drawnOnly = true;
         update(thread.waitTrack, " (waits)", true);
         if (thread.isBookkeeping) {
             const ScopeId scope = m_sink.scope(bookkeepingScope);

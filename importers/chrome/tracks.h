@@ -29,6 +29,8 @@ struct Thread {
     bool hasHostSpans = false;
     bool hasDeviceSpans = false;
     bool isBookkeeping = false;
+    // Its spans only repeat those of other threads.
+    bool isRepeat = false;
 };
 
 class Tracks {

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace reckon::taichi {
 
@@ -60,9 +61,14 @@ bool supersedes(const KernelTable& earlier, const KernelTable& later) {
     return later.isTrace == traceIsPrecise;
 }
 
-void setProperty(Source& source, std::string_view key, const std::string& value) {
-    if (!value.empty() && findProperty(source.properties, key).empty())
+void addToProperty(Source& source, std::string_view key, const std::string& value) {
+    if (value.empty())
+        return;
+    const auto known = std::ranges::find(source.properties, key, &Property::key);
+    if (known == source.properties.end())
         source.properties.push_back({std::string(key), value});
+    else if (known->value.find(value) == std::string::npos)
+        known->value += ", " + value;
 }
 
 } // namespace
@@ -102,17 +108,47 @@ void KernelSnapshots::add(ProfileSink& sink, SourceId source, KernelTable table)
         m_latest = std::move(table);
 }
 
+ScopeId KernelSnapshots::scopeFor(ProfileSink& sink, const std::string& device) {
+    if (m_scopes.empty())
+        m_scopes.push_back({device, sink.scope(scopeName)});
+    // Old versions, and a paste that lost its title, do not name the device.
+    if (device.empty())
+        return m_scope == noId ? m_scopes.front().scope : m_scope;
+    if (m_scopes.front().device.empty())
+        m_scopes.front().device = device;
+    if (const auto known = std::ranges::find(m_scopes, device, &DeviceScope::device); known != m_scopes.end())
+        return known->scope;
+
+    const auto namedScope = [&sink](const std::string& name) {
+        return sink.scope(fmt::format("{} ({})", scopeName, name));
+    };
+    if (m_scopes.size() == 1) {
+        const ScopeId unnamed = std::exchange(m_scopes.front().scope, namedScope(m_scopes.front().device));
+        for (RunId run = 0; run < sink.catalog().runs.size(); ++run) {
+            if (sink.catalog().runs[run].scope == unnamed)
+                sink.editRun(run).scope = m_scopes.front().scope;
+        }
+        for (TrackId track = 0; track < sink.catalog().trackInfos.size(); ++track) {
+            if (sink.catalog().trackInfos[track].scope == unnamed)
+                sink.editTrack(track).scope = m_scopes.front().scope;
+        }
+    }
+    return m_scopes.emplace_back(DeviceScope{device, namedScope(device)}).scope;
+}
+
 void KernelSnapshots::flush(ProfileSink& sink) {
     if (!m_latest)
         return;
     const KernelTable& table = *m_latest;
-    setProperty(sink.editSource(m_source), "device", table.device);
-    setProperty(sink.editSource(m_source), "mode", table.toolkit);
+    addToProperty(sink.editSource(m_source), "device", table.device);
+    addToProperty(sink.editSource(m_source), "mode", table.toolkit);
+    if (const ScopeId scope = scopeFor(sink, table.device); std::exchange(m_scope, scope) != scope)
+        m_process = m_track = noId;
     if (m_process == noId)
         m_process = sink.addProcess({.source = m_source, .name = table.device.empty() ? "Taichi" : table.device});
     const RunId run = sink.addRun(
         {.source = m_source,
-         .scope = sink.scope(scopeName),
+         .scope = m_scope,
          .process = m_process,
          .label = fmt::format("table {}", ++m_runs),
          .complete = table.whole,
@@ -139,7 +175,7 @@ void KernelSnapshots::sendTrace(ProfileSink& sink, RunId run) {
     KernelTable& table = *m_latest;
     if (m_track == noId) {
         m_track = sink.addTrack({.process = m_process,
-                                 .scope = sink.scope(scopeName),
+                                 .scope = m_scope,
                                  .domain = Domain::Device,
                                  .name = "tasks",
                                  // All are of one level, so that a launch of no length is not nested in the next.

@@ -51,9 +51,18 @@ public:
     void flush(ProfileSink& sink);
 
 private:
+    // Each device has a scope of its own, so that its times are never averaged with another's.
+    struct DeviceScope {
+        std::string device;
+        ScopeId scope = noId;
+    };
+
+    ScopeId scopeFor(ProfileSink& sink, const std::string& device);
     void sendTrace(ProfileSink& sink, RunId run);
 
     std::optional<KernelTable> m_latest;
+    std::vector<DeviceScope> m_scopes;
+    ScopeId m_scope = noId;
     SourceId m_source = noId;
     std::int64_t m_runs = 0;
     ProcessId m_process = noId;

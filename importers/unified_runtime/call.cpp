@@ -6,7 +6,9 @@
 namespace reckon::ur {
 
 std::optional<Handle> parseHandle(std::string_view text) {
-    const auto handle = text.starts_with("0x") ? parseUnsigned(text, 16) : std::nullopt;
+    // Microsoft's C++ library prints a pointer with all of its digits and no prefix.
+    const bool isPointer = text.starts_with("0x") || text.size() == 16 || text.size() == 8;
+    const auto handle = isPointer ? parseUnsigned(text, 16) : std::nullopt;
     return handle == Handle{0} ? std::nullopt : handle;
 }
 

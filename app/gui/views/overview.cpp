@@ -3,6 +3,7 @@
 #include "app/gui/theme/text.h"
 #include "app/gui/views/account_bars.h"
 #include "app/gui/views/charts.h"
+#include "app/gui/views/summary_panel.h"
 #include "app/gui/views/table_content.h"
 #include "app/gui/views/warning_list.h"
 #include "app/gui/widgets/grid_view.h"
@@ -26,10 +27,7 @@ std::string counted(std::size_t count, std::string_view noun) {
 }
 
 std::vector<ScopeSummary> scopesByTime(const Slice& slice) {
-    std::vector<ScopeSummary> scopes = slice.scopes();
-    std::ranges::stable_sort(scopes, std::greater{}, [](const ScopeSummary& scope) {
-        return scope.meanWall.value_or(0) * static_cast<double>(scope.timedIterations);
-    });
+    std::vector<ScopeSummary> scopes = rankScopes(slice);
     // A scope without a wall time has nothing to show here; it is kept only to say so where there is no other.
     const auto untimed = [](const ScopeSummary& scope) { return !scope.meanWall; };
     if (!std::ranges::all_of(scopes, untimed))
@@ -41,8 +39,7 @@ std::vector<ScopeSummary> scopesByTime(const Slice& slice) {
 
 ScopeAccounts headlineOf(const Slice& slice, const ScopeSummary& scope) {
     const Profile& profile = slice.profile();
-    const bool median = scope.medianWall && scope.timedIterations > 1;
-    const std::optional<double> wall = median ? scope.medianWall : scope.meanWall;
+    const std::optional<double> wall = scope.meanWall;
     std::string basis = profile.scopes[scope.scope].name;
     const auto add = [&](const std::string& part) { basis += basis.empty() ? part : "  ·  " + part; };
     if (!wall && slice.selection().time)
@@ -50,8 +47,7 @@ ScopeAccounts headlineOf(const Slice& slice, const ScopeSummary& scope) {
     if (!wall)
         add("the input gives no wall time for a run");
     else if (scope.timedIterations > 1)
-        add(std::string("wall time, ") + (median ? "median" : "mean") + " of "
-            + formatCount(scope.timedIterations, "run"));
+        add("wall time, mean of " + formatCount(scope.timedIterations, "run"));
     else
         add("wall time of one run");
     if (wall && scope.iterations > scope.timedIterations)
@@ -80,7 +76,8 @@ SharedGrid rankingGrid(const SharedRanking& ranking, const SharedResults& result
     const auto any = [&](auto has) { return std::ranges::any_of(*ranking, has); };
     const bool severalScopes = results->slice->scopes().size() > 1;
     // Scopes have different numbers of runs, so across them only totals explain the order.
-    const bool perRun = !severalScopes && perRunSuits(*results->slice);
+    const bool perRun = !severalScopes && !results->slice->selection().time
+                     && std::ranges::any_of(results->slice->scopes(), &ScopeSummary::isPerRun);
 
     GridContent grid{.outline = Outline(ranking->size())};
     grid.columns.push_back(stretched(textColumn(
@@ -99,8 +96,10 @@ SharedGrid rankingGrid(const SharedRanking& ranking, const SharedResults& result
         }));
     }
     if (any([](const RankedRow& ranked) { return ranked.row.self.has_value(); })) {
-        const GridColumn self =
-            perRun ? timeColumn("Self/run", of(&Row::selfPerRun)) : timeColumn("Self", of(&Row::self));
+        const NumberOf inRuns = [ranking](Item item) -> std::optional<long double> {
+            return (*ranking)[item].row.rankedTime();
+        };
+        const GridColumn self = perRun ? timeColumn("Self/run", of(&Row::selfPerRun)) : timeColumn("Self", inRuns);
         grid.columns.push_back(stretched(withBars(self, ranking->size())));
         grid.columns.push_back(shareColumn("Share", of(&Row::selfShare)));
         grid.columns.back().toolTip = "Of all self time in its scope and domain";
@@ -132,10 +131,11 @@ SharedGrid sourcesGrid(const SharedProfile& profile) {
 
 } // namespace
 
-struct Overview::Summary {
-    explicit Summary(SharedResults from);
+struct Overview::Contents {
+    explicit Contents(SharedResults from);
 
     SharedResults results;
+    Summary summary;
     std::vector<ScopeAccounts> scopes;
     PartStyles styles;
     std::size_t scopesLeftOut = 0;
@@ -146,9 +146,10 @@ struct Overview::Summary {
     std::string trendScope;
 };
 
-Overview::Summary::Summary(SharedResults from)
+Overview::Contents::Contents(SharedResults from)
     : results(std::move(from)) {
     const Slice& slice = *results->slice;
+    summary = summarize(slice, {&results->warnings, &results->slice->table()});
     std::vector<ScopeSummary> leading = scopesByTime(slice);
     scopesLeftOut = leading.size() - std::min(leading.size(), mostScopes);
     leading.resize(leading.size() - scopesLeftOut);
@@ -178,6 +179,7 @@ Overview::Summary::Summary(SharedResults from)
 Overview::Overview(Session& session)
     : ResultsView(session)
     , m_content(new QWidget)
+    , m_summary(new SummaryPanel)
     , m_accounts(new AccountBars)
     , m_rankingHeading(headingLabel())
     , m_ranking(new GridView(tr("Costliest names")))
@@ -201,6 +203,7 @@ Overview::Overview(Session& session)
     auto* column = new QVBoxLayout(m_content);
     column->setContentsMargins(18, 14, 18, 14);
     column->setSpacing(16);
+    column->addWidget(m_summary);
     column->addWidget(m_accounts);
     column->addLayout(middle);
     column->addWidget(section(m_warningsHeading, m_warnings));
@@ -211,15 +214,15 @@ Overview::Overview(Session& session)
 }
 
 void Overview::connectViews() {
-    const auto current = [this] { return m_summary && isCurrent(m_summary->results); };
+    const auto current = [this] { return m_contents && isCurrent(m_contents->results); };
     connect(m_ranking, &GridView::itemSelected, this, [this, current](Item item) {
         if (current())
-            session().focus({keyOf((*m_summary->ranking)[item].row)});
+            session().focus({keyOf((*m_contents->ranking)[item].row)});
     });
     connect(m_ranking, &GridView::itemActivated, this, [this, current](Item item) {
         if (!current())
             return;
-        const auto [row, outlier] = (*m_summary->ranking)[item];
+        const auto [row, outlier] = (*m_contents->ranking)[item];
         if (outlier && outlier->span)
             session().jumpToSpan(*outlier->span);
         else if (outlier && outlier->run != noId)
@@ -229,7 +232,7 @@ void Overview::connectViews() {
     });
     connect(m_trend, &Plot::picked, this, [this, current](std::size_t point) {
         if (current())
-            session().jumpToRun(m_summary->trend.points[point].run);
+            session().jumpToRun(m_contents->trend.points[point].run);
     });
     connect(m_accounts, &AccountBars::partPicked, this,
             [this, current](ScopeId scope, Domain domain, const std::string& name) {
@@ -243,33 +246,34 @@ void Overview::connectViews() {
 }
 
 void Overview::refresh() {
-    m_job.start([results = session().results()] { return std::make_shared<const Summary>(results); },
-                [this](std::shared_ptr<const Summary> summary) { showSummary(std::move(summary)); },
+    m_job.start([results = session().results()] { return std::make_shared<const Contents>(results); },
+                [this](std::shared_ptr<const Contents> contents) { showContents(std::move(contents)); },
                 [this](const QString& cause) { m_accounts->setScopes({}, {}, cause); });
 }
 
-void Overview::showSummary(std::shared_ptr<const Summary> summary) {
-    m_summary = std::move(summary);
-    const SharedResults& results = m_summary->results;
+void Overview::showContents(std::shared_ptr<const Contents> contents) {
+    m_contents = std::move(contents);
+    const SharedResults& results = m_contents->results;
+    m_summary->showSummary(m_contents->summary);
     QString footnote;
-    if (m_summary->scopesLeftOut > 0)
+    if (m_contents->scopesLeftOut > 0)
         footnote =
-            tr("%1 more: choose one in the bar above.").arg(toQString(counted(m_summary->scopesLeftOut, "scope")));
-    else if (m_summary->scopes.empty())
+            tr("%1 more: choose one in the bar above.").arg(toQString(counted(m_contents->scopesLeftOut, "scope")));
+    else if (m_contents->scopes.empty())
         footnote = tr("Nothing was recorded in the selected runs and time range.");
-    m_accounts->setScopes(m_summary->scopes, m_summary->styles, footnote);
+    m_accounts->setScopes(m_contents->scopes, m_contents->styles, footnote);
 
-    const bool countsOnly = !m_summary->ranking->empty() && !m_summary->ranking->front().row.self;
+    const bool countsOnly = !m_contents->ranking->empty() && !m_contents->ranking->front().row.self;
     const QString ranked = countsOnly ? tr("Most frequent names") : tr("Costliest names");
-    m_rankingHeading->setText(m_summary->steadyState ? tr("%1 in steady state").arg(ranked) : ranked);
-    m_ranking->setGrid(rankingGrid(m_summary->ranking, results));
+    m_rankingHeading->setText(m_contents->steadyState ? tr("%1 in steady state").arg(ranked) : ranked);
+    m_ranking->setGrid(rankingGrid(m_contents->ranking, results));
     m_ranking->setEmptyText(tr("No name took any time in the selection."));
 
     const bool severalScopes = results->profile().scopes.size() > 1;
-    m_trendHeading->setText(severalScopes ? tr("Runs of %1").arg(displayText(m_summary->trendScope))
+    m_trendHeading->setText(severalScopes ? tr("Runs of %1").arg(displayText(m_contents->trendScope))
                                           : tr("Wall time per run"));
-    m_trend->setChart(m_summary->chart);
-    m_trend->parentWidget()->setVisible(m_summary->trend.points.size() > 1);
+    m_trend->setChart(m_contents->chart);
+    m_trend->parentWidget()->setVisible(m_contents->trend.points.size() > 1);
 
     showWarnings();
     m_sources->setGrid(sourcesGrid(results->slice->sharedProfile()));
@@ -277,9 +281,9 @@ void Overview::showSummary(std::shared_ptr<const Summary> summary) {
 }
 
 void Overview::showWarnings() {
-    const std::vector<Warning>& all = m_summary->results->warnings;
+    const std::vector<Warning>& all = m_contents->results->warnings;
     const auto leading = std::span(all).first(std::min(all.size(), mostWarnings));
-    m_warnings->setWarnings(m_summary->results, {leading.begin(), leading.end()});
+    m_warnings->setWarnings(m_contents->results, {leading.begin(), leading.end()});
     if (leading.size() < all.size())
         m_warningsHeading->setText(tr("Warnings: the first %1 of %2").arg(leading.size()).arg(all.size()));
     else
@@ -287,13 +291,13 @@ void Overview::showWarnings() {
 }
 
 void Overview::followFocus() {
-    if (!m_summary || !isCurrent(m_summary->results))
+    if (!m_contents || !isCurrent(m_contents->results))
         return;
     const auto rank =
-        indexWhere(*m_summary->ranking, [&](const RankedRow& r) { return keyOf(r.row) == focused().row; });
+        indexWhere(*m_contents->ranking, [&](const RankedRow& r) { return keyOf(r.row) == focused().row; });
     m_ranking->selectItem(static_cast<Item>(rank.value_or(noId)));
     m_trend->setMarked(
-        indexWhere(m_summary->trend.points, [&](const TrendPoint& p) { return p.run == focused().run; }));
+        indexWhere(m_contents->trend.points, [&](const TrendPoint& p) { return p.run == focused().run; }));
 }
 
 } // namespace reckon

@@ -1,4 +1,4 @@
-// The first screen of any input: where the time went, what costs most, what is wrong, and what was read.
+// The first screen of any input: the summary, where the time went, what costs most, what is wrong, and what was read.
 #pragma once
 
 #include "app/gui/views/results_view.h"
@@ -10,6 +10,7 @@ namespace reckon {
 class AccountBars;
 class GridView;
 class Plot;
+class SummaryPanel;
 class WarningList;
 
 class Overview : public ResultsView {
@@ -22,15 +23,16 @@ public:
     QWidget* content() const { return m_content; }
 
 private:
-    struct Summary;
+    struct Contents;
 
     void refresh() override;
     void followFocus() override;
-    void showSummary(std::shared_ptr<const Summary> summary);
+    void showContents(std::shared_ptr<const Contents> contents);
     void showWarnings();
     void connectViews();
 
     QWidget* m_content;
+    SummaryPanel* m_summary;
     AccountBars* m_accounts;
     QLabel* m_rankingHeading;
     GridView* m_ranking;
@@ -40,7 +42,7 @@ private:
     WarningList* m_warnings;
     GridView* m_sources;
 
-    std::shared_ptr<const Summary> m_summary;
+    std::shared_ptr<const Contents> m_contents;
     Job m_job;
 };
 

@@ -23,34 +23,34 @@ private:
 };
 
 bool isTiny(const DeviceWork& work) {
-    return !work.isCopy && work.range.length() < tinyKernel;
+    return work.kind == WorkKind::Kernel && work.range.length() < tinyKernel;
 }
 
 class PatternMeter {
 public:
-    PatternMeter(const AnalyzedProfile& profile, const Device& device)
+    explicit PatternMeter(const AnalyzedProfile& profile)
         : m_profile(profile)
-        , m_activity(*profile.activity)
-        , m_device(device) {}
+        , m_activity(*profile.activity) {}
 
     // A program may well need its result at the end of a run that it marked. Where the runs were only found, that
     // wait is the very thing that repeats.
-    void addRun(TimeRange window, bool waitMayEndRun) {
+    void addRun(const Device& device, TimeRange window, bool waitMayEndRun) {
+        m_device = &device;
         m_pattern.wall += window.length();
-        forEachSegmentIn(m_device.busy, window, [this](std::uint32_t key, Nanos length) {
-            Nanos& alone = key == Device::copyKey ? m_pattern.copiesAlone : m_pattern.kernelsAlone;
+        forEachSegmentIn(device.busy, window, [this](std::uint32_t key, Nanos length) {
+            Nanos& alone = key == static_cast<std::uint32_t>(WorkKind::Copy) ? m_pattern.copiesAlone : m_pattern.kernelsAlone;
             (key == Segment::severalKeys ? m_pattern.overlap : alone) += length;
         });
         const auto startOf = [](const DeviceWork& work) { return work.range.start; };
-        const auto first = std::ranges::lower_bound(m_device.work, window.start, {}, startOf);
-        for (auto work = first; work != m_device.work.end() && work->range.start < window.end; ++work) {
+        const auto first = std::ranges::lower_bound(device.work, window.start, {}, startOf);
+        for (auto work = first; work != device.work.end() && work->range.start < window.end; ++work) {
             addWork(*work);
-            if (work != m_device.work.begin())
+            if (work != device.work.begin())
                 addPair(*std::prev(work), *work, work != first || !waitMayEndRun);
         }
-        DeviceActivity::forEachGap(m_device, window, [&](TimeRange gap) {
-            const auto next = std::ranges::lower_bound(m_device.work, gap.end, {}, startOf);
-            if (next == m_device.work.begin() || next == m_device.work.end() || !isLaunchGap(*std::prev(next), *next))
+        DeviceActivity::forEachGap(device, window, [&](TimeRange gap) {
+            const auto next = std::ranges::lower_bound(device.work, gap.end, {}, startOf);
+            if (next == device.work.begin() || next == device.work.end() || !isLaunchGap(*std::prev(next), *next))
                 addStarvation(gap);
         });
     }
@@ -59,6 +59,7 @@ public:
         m_pattern.scope = scope;
         m_pattern.commonestTiny = m_tinyNames.commonest();
         m_pattern.commonestWait = m_waitNames.commonest();
+        m_pattern.commonestAwaited = m_awaitedNames.commonest();
         if (m_pattern.tinyKernels > 0)
             m_pattern.tinyOverhead += m_pattern.tinyKernels * m_shortestKernel;
         return std::move(m_pattern);
@@ -71,9 +72,8 @@ private:
 
     NameId nameOf(SpanRef span) const { return m_profile.tracks[span.track].spans.name[span.index]; }
 
-    bool isOwnWork(IdleCause cause, SpanRef host) const {
-        return cause == IdleCause::HostOutsideSpans
-            || (cause == IdleCause::HostBusy && m_activity.stateOf(host) == HostState::OwnWork);
+    static bool isOwnWork(IdleCause cause, const HostPiece& host) {
+        return cause == IdleCause::HostOutsideSpans || (cause == IdleCause::HostBusy && host.state == HostState::OwnWork);
     }
 
     void addWork(const DeviceWork& work) {
@@ -90,16 +90,15 @@ private:
         const TrackId thread = after.launch.track;
         if (thread == noId || before.launch.track != thread || after.launched < before.range.end)
             return {};
-        const SpanColumns& spans = m_profile.tracks[thread].spans;
-        const std::vector<std::uint32_t>& waits = m_activity.waitsOf(thread);
-        const auto wait = std::ranges::upper_bound(waits, before.launched, {},
-                                                   [&spans](std::uint32_t span) { return spans.end(span); });
-        return wait != waits.end() && spans.end(*wait) <= after.launched ? SpanRef{thread, *wait} : SpanRef();
+        const std::vector<Wait>& waits = m_activity.waitsOf(thread);
+        const auto wait =
+            std::ranges::upper_bound(waits, before.launched, {}, [](const Wait& one) { return one.range.end; });
+        return wait != waits.end() && wait->range.end <= after.launched ? SpanRef{thread, wait->span} : SpanRef();
     }
 
     void addPair(const DeviceWork& before, const DeviceWork& after, bool countsWaits) {
         const TimeRange gap{before.range.end, std::max(before.range.end, after.range.start)};
-        m_pattern.alternations += before.isCopy && !after.isCopy ? 1 : 0;
+        m_pattern.alternations += before.kind == WorkKind::Copy && after.kind == WorkKind::Kernel ? 1 : 0;
         if (isLaunchGap(before, after))
             m_pattern.tinyOverhead += gap.length();
         const SpanRef wait = countsWaits ? waitBetween(before, after) : SpanRef();
@@ -107,31 +106,32 @@ private:
             return;
         ++m_pattern.awaitedLaunches;
         m_waitNames.add(nameOf(wait));
+        m_awaitedNames.add(nameOf(before.span));
         Nanos hostWork = 0;
         Nanos latency = 0;
-        m_activity.forEachCause(m_profile, m_device, gap, [&](TimeRange piece, IdleCause cause, SpanRef host) {
+        m_activity.forEachCause(m_profile, *m_device, gap, [&](IdleCause cause, const HostPiece& host) {
             if (cause != IdleCause::HostCompiling)
-                (isOwnWork(cause, host) ? hostWork : latency) += piece.length();
+                (isOwnWork(cause, host) ? hostWork : latency) += host.range.length();
         });
         // Running ahead hides the host's work only for as long as the device has some.
         m_pattern.awaitedIdle += latency + std::min(hostWork, before.range.length());
     }
 
     void addStarvation(TimeRange gap) {
-        m_activity.forEachCause(m_profile, m_device, gap, [this](TimeRange piece, IdleCause cause, SpanRef host) {
-            if (!isOwnWork(cause, host))
-                return;
-            m_pattern.starvation.add(m_profile, piece, cause, host);
-            m_pattern.starved += piece.length();
+        m_activity.forEachCause(m_profile, *m_device, gap, [this](IdleCause cause, const HostPiece& host) {
+            if (isOwnWork(cause, host))
+                m_pattern.starvation.add(host);
         });
     }
 
     const AnalyzedProfile& m_profile;
     const DeviceActivity& m_activity;
-    const Device& m_device;
+    // That of the run being added.
+    const Device* m_device = nullptr;
     LaunchPattern m_pattern;
     Counts m_tinyNames;
     Counts m_waitNames;
+    Counts m_awaitedNames;
     Nanos m_shortestKernel = tinyKernel;
 };
 
@@ -139,21 +139,20 @@ private:
 
 std::vector<LaunchPattern> measureLaunchPatterns(const Slice& slice) {
     const AnalyzedProfile& profile = slice.profile();
-    std::map<std::pair<ScopeId, const Device*>, PatternMeter> meters;
+    std::map<ScopeId, PatternMeter> meters;
     for (const RunId id : slice.runs()) {
         const Run& run = profile.runs[id];
-        if (profile.summaries[id].warmup() && !slice.selection().runs)
-            continue;
-        for (const Device* device : profile.activity->devicesOf(profile, run)) {
-            if (device->placed)
-                meters.try_emplace({run.scope, device}, profile, *device)
-                    .first->second.addRun(workingWindow(slice, *device, id), foundPattern(run).empty());
-        }
+        const Device* device = profile.summaries[id].mainDevice;
+        // Lost records would look like idle time.
+        const bool isSound = run.complete || slice.countsPerRun(id);
+        if (device != nullptr && device->placed && isSound && (!profile.summaries[id].warmup() || slice.selection().runs))
+            meters.try_emplace(run.scope, profile)
+                .first->second.addRun(*device, workingWindow(slice, *device, id), foundPattern(run).empty());
     }
     std::vector<LaunchPattern> patterns;
     patterns.reserve(meters.size());
-    for (auto& [owner, meter] : meters)
-        patterns.push_back(meter.finish(owner.first));
+    for (auto& [scope, meter] : meters)
+        patterns.push_back(meter.finish(scope));
     return patterns;
 }
 

@@ -1,6 +1,7 @@
-// One scope's use of one device in steady state, measured once for all the launch rules.
+// One scope's use of its main device in steady state, measured once for all the launch rules.
 #pragma once
 
+#include "core/analysis/host_blame.h"
 #include "core/analysis/idle_gaps.h"
 
 namespace reckon::rules {
@@ -27,12 +28,12 @@ struct LaunchPattern {
     // Launches that the host waited for before it made the next.
     std::int64_t awaitedLaunches = 0;
     NameId commonestWait = noId;
+    NameId commonestAwaited = noId;
     // What would go if the host had run ahead of them.
     Nanos awaitedIdle = 0;
 
     // Idle while the host did work of its own, outside the gaps between tiny kernels.
-    IdleTotals starvation;
-    Nanos starved = 0;
+    HostBlame starvation;
 
     double shareOf(Nanos time) const { return wall > 0 ? static_cast<double>(time) / static_cast<double>(wall) : 0; }
 };

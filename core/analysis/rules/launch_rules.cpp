@@ -21,19 +21,18 @@ std::string nameOrEmpty(const Profile& profile, NameId name) {
 }
 
 std::optional<Warning> deviceStarved(const Profile& profile, const LaunchPattern& pattern) {
-    if (pattern.shareOf(pattern.starved) < 2 * leastShare || pattern.launches < fewestLaunches / 2)
+    const Nanos starved = pattern.starvation.total();
+    if (pattern.shareOf(starved) < 2 * leastShare || pattern.launches < fewestLaunches / 2)
         return std::nullopt;
-    const std::vector<IdleShare> shares = pattern.starvation.shares(std::numeric_limits<std::size_t>::max());
-    const IdleShare& largest = shares.front();
-    const std::string where = largest.span == noId ? "outside any span" : "in " + labelOf(profile.names, largest.span);
+    const HostBlame::Culprit culprit = pattern.starvation.culprit(profile);
+    const std::string where = culprit.name == noId ? "outside any span" : "in " + labelOf(profile.names, culprit.name);
     return Warning{.code = "device-starved",
-                   .target = nameOrEmpty(profile, largest.span),
-                   .message =
-                       fmt::format("The device had nothing to do for {} of the time ({}) while the host was busy, "
-                                   "most of all {} ({}). Do that work while the device runs, or make it faster.",
-                                   formatShare(pattern.shareOf(pattern.starved)), formatDuration(pattern.starved),
-                                   where, formatDuration(largest.time)),
-                   .atStake = pattern.starved};
+                   .target = nameOrEmpty(profile, culprit.name),
+                   .message = fmt::format("The device had nothing to do for {} of the time while the host was busy, "
+                                          "most of all {} ({}). Do that work while the device runs, or make it faster.",
+                                          formatShare(pattern.shareOf(starved)), where,
+                                          formatShare(pattern.shareOf(culprit.time))),
+                   .atStake = starved};
 }
 
 std::optional<Warning> tinyLaunches(const Profile& profile, const LaunchPattern& pattern) {
@@ -54,12 +53,14 @@ std::optional<Warning> waitAfterLaunch(const Profile& profile, const LaunchPatte
         || pattern.shareOf(pattern.awaitedIdle) < leastShare)
         return std::nullopt;
     return Warning{.code = "wait-after-launch",
-                   .target = nameOrEmpty(profile, pattern.commonestWait),
-                   .message =
-                       fmt::format("The host waited in {} after {} of {} launches, so the device ran dry each time, "
-                                   "for {} of the time. Wait only where a result is needed.",
-                                   labelOf(profile.names, pattern.commonestWait), formatCount(pattern.awaitedLaunches),
-                                   formatCount(pattern.launches), formatShare(pattern.shareOf(pattern.awaitedIdle))),
+                   .target = nameOrEmpty(profile, pattern.commonestAwaited),
+                   .message = fmt::format("The device ran dry after {} of {} launches, most often of {}, because the "
+                                          "host let each finish (in {}) before it made the next. That took {} of the "
+                                          "time. Wait only where a result is needed.",
+                                          formatCount(pattern.awaitedLaunches), formatCount(pattern.launches),
+                                          labelOf(profile.names, pattern.commonestAwaited),
+                                          labelOf(profile.names, pattern.commonestWait),
+                                          formatShare(pattern.shareOf(pattern.awaitedIdle))),
                    .atStake = pattern.awaitedIdle};
 }
 
@@ -69,11 +70,8 @@ std::optional<Warning> serialCopies(const Profile&, const LaunchPattern& pattern
         || pattern.overlap > pattern.copiesAlone / 4)
         return std::nullopt;
     return Warning{.code = "serial-copies",
-                   .message = fmt::format("Copies and kernels took turns {} times: {} of copying and {} of computing, "
-                                          "with {} of overlap. Copy the next batch on a second queue while this one "
-                                          "computes.",
-                                          formatCount(pattern.alternations), formatDuration(pattern.copiesAlone),
-                                          formatDuration(pattern.kernelsAlone), formatDuration(pattern.overlap)),
+                   .message = fmt::format("Copies and kernels took turns {} times: {} of the time was copying, {} computing, and {} both. Copy the next batch on a second queue while this one computes.",
+ formatCount(pattern.alternations), formatShare(pattern.shareOf(pattern.copiesAlone)), formatShare(pattern.shareOf(pattern.kernelsAlone)), formatShare(pattern.shareOf(pattern.overlap))),
                    .atStake = hideable};
 }
 

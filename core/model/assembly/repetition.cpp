@@ -122,7 +122,7 @@ std::string describe(const Siblings& siblings, const NameTable& names, Piece typ
 }
 
 std::optional<Repetition> repetitionAround(const SpanColumns& spans, const NameTable& names, const Siblings& siblings,
-                                           const std::vector<std::size_t>& anchor) {
+                                           const std::vector<std::size_t>& anchor, bool anchorIsStep) {
     const std::optional<Piece> typical = typicalPiece(siblings, anchor);
     if (!typical)
         return std::nullopt;
@@ -137,15 +137,16 @@ std::optional<Repetition> repetitionAround(const SpanColumns& spans, const NameT
     const std::size_t turns = bounds.size() - 1;
     const std::size_t covered = siblings.spansIn(bounds.front(), bounds.back());
     // One span called over and over is a row of the table already.
-    if (turns < fewestTurns || covered < 2 * turns || covered * 2 <= spans.size())
+    if (turns < fewestTurns || (covered < 2 * turns && !anchorIsStep) || covered * 2 <= spans.size())
         return std::nullopt;
 
     Repetition found{.pattern = describe(siblings, names, *typical, lead)};
     const auto endOf = [&](std::size_t turn) { return spans.end(siblings.span(bounds[turn + 1] - 1)); };
     for (std::size_t turn = 0; turn < turns; ++turn) {
         const Nanos start = spans.start[siblings.span(bounds[turn])];
-        // A loop of one span is timed by it. Otherwise the time between spans is the loop's own as well.
-        const bool toNext = typical->length > 1 && turn + 1 < turns;
+        // A loop of one span is timed by it, unless that only launches. Otherwise the time between spans is the loop's
+        // own as well.
+        const bool toNext = (typical->length > 1 || covered < 2 * turns) && turn + 1 < turns;
         const Nanos next = turn + 1 < turns ? spans.start[siblings.span(bounds[turn + 1])] : endOf(turn);
         if (endOf(turn) > next)
             return std::nullopt;
@@ -156,12 +157,13 @@ std::optional<Repetition> repetitionAround(const SpanColumns& spans, const NameT
 
 } // namespace
 
-std::optional<Repetition> findRepetition(const SpanColumns& spans, const NameTable& names) {
+std::optional<Repetition> findRepetition(const SpanColumns& spans, const NameTable& names,
+ const std::vector<bool>& isStep) {
     std::uint32_t parent = noId;
     for (std::size_t depth = 0; depth < deepestSearch; ++depth) {
         const Siblings siblings(spans, parent);
         for (const std::vector<std::size_t>& anchor : anchorsOf(siblings)) {
-            if (std::optional<Repetition> found = repetitionAround(spans, names, siblings, anchor))
+            if (std::optional<Repetition> found = repetitionAround(spans, names, siblings, anchor, isStep[siblings.name(anchor.front())]))
                 return found;
         }
         // The loop may be inside the one span that holds most of the others.

@@ -13,7 +13,8 @@ struct Repetition {
 };
 
 // The outermost sequence of sibling spans that repeats at least five times, mostly unchanged, and that holds most of
-// the thread's spans.
-std::optional<Repetition> findRepetition(const SpanColumns& spans, const NameTable& names);
+// the thread's spans. One span without children is such a sequence only if `isStep` is set for its name.
+std::optional<Repetition> findRepetition(const SpanColumns& spans, const NameTable& names,
+                                         const std::vector<bool>& isStep);
 
 } // namespace reckon::assembly

@@ -12,10 +12,6 @@ namespace {
 // Runs ordered by start, from one process or, under noId, from a whole source.
 using Windows = std::map<std::pair<SourceId, ProcessId>, std::vector<RunId>>;
 
-SourceId sourceOf(const Profile& profile, TrackId track) {
-    return profile.processes[profile.trackInfos[track].process].source;
-}
-
 void setRun(SpanColumns& spans, std::size_t span, RunId run) {
     if (spans.runOf(span) == run)
         return;
@@ -62,7 +58,7 @@ std::vector<SpanRef> outermostSpansNamed(const Profile& profile, NameId name) {
     if (!std::ranges::all_of(found, onDevice))
         std::erase_if(found, onDevice);
     std::ranges::stable_sort(found, {}, [&profile](SpanRef span) {
-        return std::pair(sourceOf(profile, span.track), profile.tracks[span.track].spans.start[span.index]);
+        return std::pair(profile.sourceOf(span.track), profile.tracks[span.track].spans.start[span.index]);
     });
     return found;
 }
@@ -93,7 +89,7 @@ Windows collectWindows(Profile& profile) {
 
 const std::vector<RunId>* windowsFor(const Profile& profile, const Windows& windows, TrackId track) {
     const TrackInfo& info = profile.trackInfos[track];
-    const SourceId source = sourceOf(profile, track);
+    const SourceId source = profile.sourceOf(track);
     for (const ProcessId process : {info.process, noId}) {
         if (const auto found = windows.find({source, process}); found != windows.end())
             return &found->second;
@@ -105,35 +101,116 @@ const std::vector<RunId>* windowsFor(const Profile& profile, const Windows& wind
     return info.domain == Domain::Device && oneHost ? &first->second : nullptr;
 }
 
-// `launched` marks the spans that have followed their launch, if only into no run at all.
-void assignByStart(Profile& profile, const Windows& windows, TrackId track, const std::vector<bool>& launched) {
+// For each span: whether its run, or its having none, is decided already and must not be taken from its time.
+using Settled = std::vector<bool>;
+
+void assignByStart(Profile& profile, const Windows& windows, TrackId track, const Settled& settled) {
     const std::vector<RunId>* runs = windowsFor(profile, windows, track);
+    if (runs == nullptr)
+        return;
     SpanColumns& spans = profile.tracks[track].spans;
-    std::size_t begun = 0;
-    for (std::size_t span = 0; runs != nullptr && span < spans.size(); ++span) {
-        while (begun < runs->size() && *profile.runs[(*runs)[begun]].start <= spans.start[span])
-            ++begun;
-        if (begun == 0 || spans.runOf(span) != noId || (span < launched.size() && launched[span]))
+    const auto startOf = [&profile](RunId run) { return *profile.runs[run].start; };
+    const auto endOf = [&profile](RunId run) { return profile.runs[run].end.value_or(maxTime); };
+    auto next = runs->begin();
+    for (std::size_t span = 0; span < spans.size(); ++span) {
+        if (next != runs->end() && startOf(*next) <= spans.start[span])
+            next = std::ranges::upper_bound(next, runs->end(), spans.start[span], {}, startOf);
+        if (next == runs->begin() || spans.runOf(span) != noId || (!settled.empty() && settled[span]))
             continue;
-        const RunId run = (*runs)[begun - 1];
-        if (spans.start[span] < profile.runs[run].end.value_or(maxTime))
+        const RunId run = *std::prev(next);
+        // A span that lasts through the next run too, such as a thread's main function, is no cost of this one.
+        const bool outlives = next != runs->end() && spans.end(span) >= std::max(endOf(*next), endOf(run) + 1)
+                           && profile.trackInfos[track].domain == Domain::Host;
+        if (spans.start[span] < endOf(run) && !outlives)
             setRun(spans, span, run);
     }
 }
 
-std::vector<std::vector<bool>> followLaunches(Profile& profile) {
-    std::vector<std::vector<bool>> launched(profile.tracks.size());
-    for (const Link& link : profile.links) {
-        if (link.from.span == noId || link.to.span == noId
-            || profile.trackInfos[link.to.track].domain != Domain::Device)
-            continue;
-        SpanColumns& work = profile.tracks[link.to.track].spans;
-        launched[link.to.track].resize(work.size());
-        launched[link.to.track][link.to.span] = true;
-        if (work.runOf(link.to.span) == noId)
-            setRun(work, link.to.span, profile.tracks[link.from.track].spans.runOf(link.from.span));
+// For each source, the time by which the devices had begun on what the first run launched. Work without a launch that
+// starts later than this was not left over from before the trace.
+std::vector<Nanos> backlogLimits(const Profile& profile, const Windows& windows) {
+    std::vector<Nanos> firstEnds(profile.sources.size(), maxTime);
+    for (const auto& [owner, runs] : windows) {
+        // One run around everything has no run before it.
+        if (const Run& first = profile.runs[runs.front()]; runs.size() > 1 || first.process != noId)
+            firstEnds[owner.first] = std::min(firstEnds[owner.first], first.end.value_or(maxTime));
     }
-    return launched;
+    std::vector<Nanos> limits(profile.sources.size(), -maxTime);
+    for (TrackId track = 0; track < profile.tracks.size(); ++track) {
+        const std::vector<std::uint32_t>& launches = profile.tracks[track].launches;
+        const auto first = std::ranges::find_if(launches, [](std::uint32_t link) { return link != noId; });
+        const SourceId source = profile.sourceOf(track);
+        if (first != launches.end() && firstEnds[source] < maxTime && profile.links[*first].from.time < firstEnds[source])
+            limits[source] = std::max(limits[source], profile.links[*first].to.time);
+    }
+    return limits;
+}
+
+// A launch call says so itself. Any other span may have begun long before the launch, so there the time decides.
+RunId runOfLaunch(const Profile& profile, const Windows& windows, const LinkEnd& launch) {
+    const SpanColumns& spans = profile.tracks[launch.track].spans;
+    const RunId stated = launch.span == noId ? noId : spans.runOf(launch.span);
+    const std::vector<RunId>* runs = stated == noId || launch.time > profile.runs[stated].end.value_or(maxTime)
+                                       ? windowsFor(profile, windows, launch.track)
+                                       : nullptr;
+    if (runs == nullptr)
+        return stated;
+    const auto next =
+        std::ranges::upper_bound(*runs, launch.time, {}, [&profile](RunId run) { return *profile.runs[run].start; });
+    return next != runs->begin() && launch.time < profile.runs[*std::prev(next)].end.value_or(maxTime)
+             ? *std::prev(next)
+             : noId;
+}
+
+// Work takes the run of its launch. A queue keeps its order, so work without a launch that stands between two launches
+// of one run is that run's too, and such work ahead of all others was launched before the trace began.
+Settled followLaunches(Profile& profile, const Windows& windows, TrackId track, Nanos backlogLimit) {
+    SpanColumns& spans = profile.tracks[track].spans;
+    Settled settled(spans.size());
+    // A capture holds the runs that were assigned when it was saved. Where launches are known, they decide afresh.
+    for (std::size_t span = 0; span < profile.tracks[track].launches.size(); ++span) {
+        const RunId run = spans.runOf(span);
+        if (run != noId && profile.runs[run].membership == Membership::ByTime
+            && profile.runs[run].process != profile.trackInfos[track].process)
+            setRun(spans, span, noId);
+    }
+    const auto settle = [&](std::size_t span, RunId run) {
+        settled[span] = true;
+        if (spans.runOf(span) == noId)
+            setRun(spans, span, run);
+    };
+    std::uint32_t previous = noId;
+    for (std::uint32_t span = 0; span < spans.size(); ++span) {
+        const LinkEnd* launch = profile.launchOf({track, span});
+        if (launch == nullptr) {
+            settled[span] = previous == noId && spans.start[span] < backlogLimit;
+            continue;
+        }
+        settle(span, runOfLaunch(profile, windows, *launch));
+        for (std::uint32_t between = previous + 1;
+             previous != noId && between < span && spans.runOf(previous) == spans.runOf(span); ++between)
+            settle(between, spans.runOf(span));
+        previous = span;
+    }
+    return settled;
+}
+
+// A label around device work belongs to the run of that work, or to none if the work is of several.
+void followLabelledWork(SpanColumns& spans, Settled& settled) {
+    std::vector<bool> holdsWork(spans.size());
+    for (std::size_t span = spans.size(); span-- > 0;) {
+        const std::uint32_t label = spans.parent[span];
+        if (label == noId || spans.isWork(label) || spans.has(label, flag::envelope) || !settled[span]
+            || !(spans.isWork(span) || holdsWork[span]))
+            continue;
+        const bool disagrees = holdsWork[label] && spans.runOf(label) != spans.runOf(span);
+        setRun(spans, label, disagrees ? noId : spans.runOf(span));
+        settled[label] = holdsWork[label] = true;
+    }
+}
+
+bool isBookkeeping(const Profile& profile, TrackId track) {
+    return profile.scopes[profile.trackInfos[track].scope].name == bookkeepingScope;
 }
 
 void addWholeSourceRuns(Profile& profile) {
@@ -143,9 +220,10 @@ void addWholeSourceRuns(Profile& profile) {
     std::map<std::pair<SourceId, ScopeId>, RunId> added;
     for (TrackId track = 0; track < profile.tracks.size(); ++track) {
         SpanColumns& spans = profile.tracks[track].spans;
-        const std::pair owner(sourceOf(profile, track), profile.trackInfos[track].scope);
+        const std::pair owner(profile.sourceOf(track), profile.trackInfos[track].scope);
         const bool measured = std::ranges::any_of(spans.flags, [](auto flags) { return !(flags & flag::unmeasured); });
-        if (hasRuns[owner.first] || !measured || !spans.run.empty() || spans.commonRun != noId)
+        if (hasRuns[owner.first] || !measured || !spans.run.empty() || spans.commonRun != noId
+            || isBookkeeping(profile, track))
             continue;
         const auto [entry, isNew] = added.try_emplace(owner, static_cast<RunId>(profile.runs.size()));
         if (isNew) {
@@ -241,7 +319,7 @@ void makeRunsOfSpans(Profile& profile, std::string_view name) {
         const SpanColumns& spans = profile.tracks[track].spans;
         const TrackInfo& info = profile.trackInfos[track];
         const RunId oldRun = spans.runOf(span);
-        runs.push_back({.source = sourceOf(profile, track),
+        runs.push_back({.source = profile.sourceOf(track),
                         .scope = info.scope,
                         .process = info.process,
                         .label = std::string(name) + " " + std::to_string(runs.size() + 1),
@@ -253,6 +331,7 @@ void makeRunsOfSpans(Profile& profile, std::string_view name) {
                         .repetition = oldRun == noId ? 0 : profile.runs[oldRun].repetition});
     }
     dropSpanRuns(profile);
+    profile.replacedRuns.clear();
     for (std::size_t i = 0; i < found.size(); ++i) {
         SpanColumns& spans = profile.tracks[found[i].track].spans;
         spans.flags[found[i].index] |= flag::envelope;
@@ -265,15 +344,19 @@ void makeRunsOfSpans(Profile& profile, std::string_view name) {
 
 void assignRuns(Profile& profile) {
     const Windows windows = collectWindows(profile);
-    const auto assignDomain = [&](Domain domain, const std::vector<std::vector<bool>>& launched) {
-        for (TrackId track = 0; track < profile.tracks.size(); ++track) {
-            if (profile.trackInfos[track].domain == domain)
-                assignByStart(profile, windows, track, launched[track]);
+    const std::vector<Nanos> limits = backlogLimits(profile, windows);
+    // The host comes first, since device work takes its run from there.
+    for (const Domain domain : {Domain::Host, Domain::Device}) {
+        for (TrackId track = 0; track < profile.tracks.size() && !windows.empty(); ++track) {
+            if (profile.trackInfos[track].domain != domain || isBookkeeping(profile, track))
+                continue;
+            Settled settled;
+            if (domain == Domain::Device) {
+                settled = followLaunches(profile, windows, track, limits[profile.sourceOf(track)]);
+                followLabelledWork(profile.tracks[track].spans, settled);
+            }
+            assignByStart(profile, windows, track, settled);
         }
-    };
-    if (!windows.empty()) {
-        assignDomain(Domain::Host, std::vector<std::vector<bool>>(profile.tracks.size()));
-        assignDomain(Domain::Device, followLaunches(profile));
     }
     addWholeSourceRuns(profile);
     completeRuns(profile);

@@ -64,20 +64,41 @@ bool othersKeepStep(const Profile& profile, const std::vector<TrackId>& threads,
     std::size_t straddled = 0;
     for (const TrackId track : threads) {
         const SpanColumns& spans = profile.tracks[track].spans;
-        for (std::size_t turn = 1; track != main && turn < loop.turns.size(); ++turn) {
-            const Nanos boundary = loop.turns[turn].start;
-            const auto next = std::ranges::lower_bound(spans.start, boundary) - spans.start.begin();
-            std::uint32_t open = next == 0 ? noId : static_cast<std::uint32_t>(next - 1);
-            while (open != noId && spans.end(open) <= boundary)
-                open = spans.parent[open];
+        auto turn = loop.turns.begin() + 1;
+        for (std::size_t span = 0; track != main && span < spans.size(); ++span) {
+            if (turn != loop.turns.end() && turn->start <= spans.start[span])
+                turn = std::ranges::upper_bound(turn, loop.turns.end(), spans.start[span], {}, &TimeRange::start);
             // A span across several turns is a thread's lifetime, not a job.
-            if (open != noId && spans.duration[open] < 3 * loop.turns[turn].length())
+            for (; turn != loop.turns.end() && turn->start < spans.end(span)
+                   && spans.duration[span] / 3 < turn->length();
+                 ++turn)
                 ++straddled;
-            if (straddled * 5 > loop.turns.size())
-                return false;
         }
     }
-    return true;
+    return straddled * 5 <= loop.turns.size();
+}
+
+// For each name: whether its spans launch so much device work each that one of them can be a step.
+std::vector<bool> stepLaunches(const Profile& profile) {
+    constexpr Nanos shortestStep = 100'000;
+    std::vector<Nanos> work(profile.names.size());
+    std::vector<Nanos> calls(profile.names.size());
+    for (TrackId track = 0; track < profile.tracks.size(); ++track) {
+        const LinkEnd* last = nullptr;
+        for (std::uint32_t span = 0; span < profile.tracks[track].launches.size(); ++span) {
+            const LinkEnd* launch = profile.launchOf({track, span});
+            if (launch == nullptr || launch->span == noId)
+                continue;
+            const NameId name = profile.tracks[launch->track].spans.name[launch->span];
+            work[name] = saturatingAdd(work[name], profile.tracks[track].spans.duration[span]);
+            calls[name] += last == nullptr || last->track != launch->track || last->span != launch->span ? 1 : 0;
+            last = launch;
+        }
+    }
+    std::vector<bool> isStep(profile.names.size());
+    for (NameId name = 0; name < isStep.size(); ++name)
+        isStep[name] = calls[name] > 0 && work[name] / calls[name] >= shortestStep;
+    return isStep;
 }
 
 // Spans of threads that were at work before or after the loop would count in no run.
@@ -114,6 +135,7 @@ void findRuns(Profile& profile) {
     std::vector<std::size_t> launches(profile.tracks.size());
     for (const Link& link : profile.links)
         launches[link.from.track] += profile.trackInfos[link.to.track].domain == Domain::Device ? 1 : 0;
+    const std::vector<bool> steps = stepLaunches(profile);
 
     std::vector<bool> replaced(profile.runs.size());
     for (SourceId source = 0; source < sources.size(); ++source) {
@@ -121,7 +143,7 @@ void findRuns(Profile& profile) {
         if (!marksNoRuns(profile, sources[source], repeated))
             continue;
         const TrackId main = mainThread(profile, threads, launches);
-        const std::optional<Repetition> loop = findRepetition(profile.tracks[main].spans, profile.names);
+        const std::optional<Repetition> loop = findRepetition(profile.tracks[main].spans, profile.names, steps);
         if (!loop || !holdsMostSpans(profile, threads, {loop->turns.front().start, loop->turns.back().end})
             || !othersKeepStep(profile, threads, main, *loop))
             continue;
@@ -131,8 +153,11 @@ void findRuns(Profile& profile) {
                                     .concern = Concern::Note,
                                     .scope = scope,
                                     .message = noteOf(*loop, runs.empty() ? nullptr : &profile.runs[runs[0]])});
-        if (!runs.empty())
+        if (!runs.empty()) {
             replaced[runs[0]] = true;
+            if (profile.runs[runs[0]].membership == Membership::ByTime)
+                profile.replacedRuns.push_back(profile.runs[runs[0]]);
+        }
         for (std::size_t turn = 0; turn < loop->turns.size(); ++turn) {
             Run& run = profile.runs.emplace_back(Run{.source = source,
                                                      .scope = scope,
@@ -147,14 +172,24 @@ void findRuns(Profile& profile) {
     dropRuns(profile, replaced);
 }
 
-void dropFoundRuns(Profile& profile) {
-    std::vector<bool> found;
+void dropDerivedRuns(Profile& profile, bool keepsFound) {
+    std::vector<bool> hasFoundRuns(profile.sources.size());
     for (const Run& run : profile.runs)
-        found.push_back(!foundPattern(run).empty());
+        hasFoundRuns[run.source] = hasFoundRuns[run.source] || !foundPattern(run).empty();
+    // Found runs beside the run that they replaced are found again, and replace it again.
+    keepsFound &= std::ranges::none_of(
+        profile.runs, [&](const Run& run) { return hasFoundRuns[run.source] && foundPattern(run).empty(); });
+    std::vector<bool> dropped;
+    for (const Run& run : profile.runs) {
+        dropped.push_back((!keepsFound && !foundPattern(run).empty())
+                          || (run.membership == Membership::WholeSource
+                              && profile.scopes[run.scope].name == bookkeepingScope));
+    }
     for (const TallySnapshot& snapshot : profile.snapshots)
-        found[snapshot.run] = false;
-    dropRuns(profile, found);
-    std::erase_if(profile.warnings, [](const Warning& warning) { return warning.code == foundRunsCode; });
+        dropped[snapshot.run] = false;
+    dropRuns(profile, dropped);
+    if (!keepsFound)
+        std::erase_if(profile.warnings, [](const Warning& warning) { return warning.code == foundRunsCode; });
 }
 
 } // namespace reckon::assembly

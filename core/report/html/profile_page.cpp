@@ -4,6 +4,7 @@
 #include "core/analysis/selected_spans.h"
 #include "core/analysis/warnings.h"
 #include "core/model/units.h"
+#include "core/present/summary.h"
 #include "core/report/html/charts.h"
 #include "core/report/html/flame.h"
 #include "core/report/writers.h"
@@ -30,8 +31,10 @@ public:
         , m_options(options)
         , m_table(buildTable(slice, options.table))
         , m_rows(rankedRows())
-        , m_scopes(rankedScopes())
-        , m_page(subject(), headline()) {}
+        , m_scopes(rankScopes(slice))
+        , m_warnings(collectWarnings(slice))
+        , m_summary(summarize(slice, {&m_warnings, options.table.isPlain() ? &m_table : nullptr}))
+        , m_page(subject(), m_summary.headline) {}
 
     void write(std::ostream& out) {
         addSummary();
@@ -52,16 +55,8 @@ private:
         std::vector<const Row*> rows;
         for (const Row& row : m_table.rows)
             rows.push_back(&row);
-        std::ranges::stable_sort(rows, std::greater{}, [](const Row* row) { return std::pair(row->self, row->count); });
+        std::ranges::stable_sort(rows, std::greater{}, [](const Row* row) { return std::tuple(row->rankedTime(), row->self, row->count); });
         return rows;
-    }
-
-    std::vector<ScopeSummary> rankedScopes() const {
-        std::vector<ScopeSummary> scopes = m_slice.scopes();
-        std::ranges::stable_sort(scopes, std::greater{}, [](const ScopeSummary& scope) {
-            return scope.meanWall.value_or(0) * static_cast<double>(scope.timedIterations);
-        });
-        return scopes;
     }
 
     std::string subject() const {
@@ -71,25 +66,6 @@ private:
                 paths.push_back(source.path);
         }
         return joinNames(paths, 3);
-    }
-
-    std::string headline() const {
-        if (m_scopes.empty())
-            return "Nothing is selected.";
-        const ScopeSummary& scope = m_scopes.front();
-        std::string words = shortened(nameOf(scope.scope), longestHeadlineLabel);
-        if (scope.meanWall)
-            words += fmt::format(" takes {}{}", formatDuration(scope.meanWall), scope.iterations > 1 ? " a run" : "");
-        else
-            words += " has no wall time";
-        const auto top =
-            std::ranges::find_if(m_rows, [&](const Row* row) { return row->scope == scope.scope && row->selfShare; });
-        if (top != m_rows.end()) {
-            words +=
-                fmt::format("; {} leads with {} of the {}'s self time", shortened((*top)->label, longestHeadlineLabel),
-                            formatShare(*(*top)->selfShare), domainName((*top)->domain));
-        }
-        return words + ".";
     }
 
     static std::string describeRuns(const ScopeSummary& scope) {
@@ -102,6 +78,10 @@ private:
     }
 
     void addSummary() {
+        for (const Finding& finding : m_summary.findings)
+            m_page.paragraph(finding.text, "finding");
+        if (!m_summary.outsideRuns.empty())
+            m_page.paragraph(m_summary.outsideRuns);
         std::vector<Card> cards;
         for (const ScopeSummary& scope : std::span(m_scopes).first(std::min(m_scopes.size(), mostScopesShown))) {
             if (scope.iterations == 0)
@@ -139,11 +119,10 @@ private:
     }
 
     void addWarnings() {
-        const std::vector<Warning> warnings = collectWarnings(m_slice);
-        if (warnings.empty())
+        if (m_warnings.empty())
             return;
         std::vector<Notice> notices;
-        for (const Warning& warning : warnings) {
+        for (const Warning& warning : m_warnings) {
             const std::string scope = warning.scope != noId && manyScopes() ? nameOf(warning.scope) : "";
             notices.push_back(
                 {&warning, scope + (scope.empty() || warning.target.empty() ? "" : ", ") + warning.target});
@@ -233,15 +212,15 @@ private:
     void addNames() {
         m_page.section("Names");
         m_page.paragraph(
-            "Self time leaves out what a name calls. A share is of all self time in its scope and domain.");
+            "Self time leaves out what a name calls. Names are ranked by their self time in runs, and a share is of all such time in its scope and domain.");
         if (!m_options.table.filter.empty())
             m_page.paragraph(fmt::format("Only names that match {} are listed.", m_options.table.filter));
         const std::span<const Row* const> rows = std::span(m_rows).first(std::min(m_rows.size(), mostRows));
         std::vector<Bar> bars;
         for (const Row* row : rows.first(std::min(rows.size(), mostBars))) {
-            if (row->self > 0)
+            if (row->rankedTime() > 0)
                 bars.push_back({(manyScopes() ? nameOf(row->scope) + " · " : "") + row->label,
-                                static_cast<double>(*row->self), formatDuration(row->self)});
+                                static_cast<double>(*row->rankedTime()), formatDuration(row->rankedTime())});
         }
         m_page.figure(barChart(bars));
 
@@ -267,7 +246,7 @@ private:
         const bool manyDomains =
             std::ranges::any_of(rows, [&](const Row* row) { return row->domain != rows.front()->domain; });
         const bool perRun =
-            std::ranges::any_of(m_scopes, [](const ScopeSummary& scope) { return scope.timedIterations > 1; });
+            std::ranges::any_of(m_scopes, &ScopeSummary::isPerRun);
         for (const Row* row : rows)
             grid.rows.push_back(cellsOf(*row, manyDomains, perRun, metrics));
         dropEmptyColumns(grid);
@@ -279,8 +258,8 @@ private:
         std::vector<std::string> plots;
         for (const ScopeSummary& scope : std::span(m_scopes).first(std::min(m_scopes.size(), mostScopesShown))) {
             PlotSeries series{"c0"};
-            for (const RunId run : m_slice.runs()) {
-                if (m_profile.runs[run].scope == scope.scope && m_slice.countsPerRun(run)
+            for (const RunId run : m_slice.runsOf(scope.scope)) {
+                if (m_slice.countsPerRun(run)
                     && m_profile.summaries[run].wall)
                     series.times.push_back(*m_profile.summaries[run].wall);
             }
@@ -332,6 +311,8 @@ private:
     // Largest first.
     std::vector<const Row*> m_rows;
     std::vector<ScopeSummary> m_scopes;
+    std::vector<Warning> m_warnings;
+    Summary m_summary;
     Page m_page;
 };
 

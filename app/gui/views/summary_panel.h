@@ -1,0 +1,26 @@
+// The headline and the findings that the Overview opens with.
+#pragma once
+
+#include "core/present/summary.h"
+
+#include <QWidget>
+
+class QLabel;
+
+namespace reckon {
+
+class WrappedText;
+
+class SummaryPanel : public QWidget {
+public:
+    SummaryPanel();
+
+    void showSummary(const Summary& summary);
+
+private:
+    WrappedText* m_headline;
+    WrappedText* m_findings;
+    QLabel* m_outsideRuns;
+};
+
+} // namespace reckon

@@ -1,0 +1,190 @@
+#include "core/analysis/limit.h"
+
+#include "core/model/known_names.h"
+
+namespace reckon {
+namespace {
+
+std::vector<RunId> judgedRuns(const Slice& slice, ScopeId scope) {
+    const AnalyzedProfile& profile = slice.profile();
+    std::vector<RunId> runs;
+    std::ranges::copy_if(slice.runsOf(scope), std::back_inserter(runs),
+                         [&](RunId run) { return slice.countsPerRun(run) && profile.summaries[run].wall; });
+    const auto isWarmup = [&profile](RunId run) { return profile.summaries[run].warmup(); };
+    if (!slice.selection().runs && !std::ranges::all_of(runs, isWarmup))
+        std::erase_if(runs, isWarmup);
+    return runs;
+}
+
+// Remembers what each name on a path is.
+class PathNames {
+public:
+    explicit PathNames(const Profile& profile)
+        : m_profile(profile) {}
+
+    NameId nameOf(SpanRef span) const { return m_profile.tracks[span.track].spans.name[span.index]; }
+
+    PathCost::Kind kindOfWork(SpanRef work) {
+        if (m_profile.tracks[work.track].spans.kind[work.index] == SpanKind::Copy)
+            return PathCost::Kind::Copy;
+        return traitsOf(work).communicates ? PathCost::Kind::Communication : PathCost::Kind::Kernel;
+    }
+
+    // Launching is the calls that queue work, and waking up from the wait for it.
+    bool isLaunching(const HostPiece& piece) {
+        return piece.state == HostState::Waiting
+            || (piece.state == HostState::RuntimeCall && traitsOf(piece.span).launches);
+    }
+
+private:
+    struct Traits {
+        bool communicates = false;
+        bool launches = false;
+    };
+
+    const Traits& traitsOf(SpanRef span) {
+        const auto [known, isNew] = m_traits.try_emplace(nameOf(span));
+        if (isNew) {
+            const std::string_view name = m_profile.names[known->first];
+            const CallRole role = roleOfCall(name);
+            known->second = {isCommunicationKernel(name), role == CallRole::Launch || role == CallRole::Enqueue};
+        }
+        return known->second;
+    }
+
+    const Profile& m_profile;
+    std::unordered_map<NameId, Traits> m_traits;
+};
+
+void addPath(const AnalyzedProfile& profile, RunId run, PathNames& names, ScopeLimit& result) {
+    // A call that launches takes microseconds. One that takes longer than this is starting the runtime.
+    constexpr Nanos longestLaunch = 2'000'000;
+    const auto add = [&result](Limit part, TimeRange range) {
+        result.path[static_cast<std::size_t>(part)] += static_cast<double>(range.length());
+    };
+    for (const PathLeg& leg : profile.summaries[run].criticalPath) {
+        if (leg.kind == PathLeg::Kind::Queued) {
+            // Work that stays queued for longer is held up by the device, on something that was not recorded.
+            add(leg.range.length() > longestLaunch ? Limit::Device : Limit::Launches, leg.range);
+        } else if (leg.kind == PathLeg::Kind::Device) {
+            const bool communicates = names.kindOfWork(leg.where) == PathCost::Kind::Communication;
+            add(communicates ? Limit::Communication : Limit::Device, leg.range);
+        } else {
+            profile.activity->forEachPiece(profile, leg.where.track, leg.range, [&](const HostPiece& piece) {
+                const bool launches = names.isLaunching(piece) && piece.range.length() <= longestLaunch;
+                add(launches ? Limit::Launches : Limit::Host, piece.range);
+                result.unexplained += piece.explained ? 0 : static_cast<double>(piece.range.length());
+            });
+        }
+    }
+}
+
+// The accounts of one domain, added up. Of several devices, the main one counts.
+struct DomainTimes {
+    double measured = 0;
+    double busy = 0;
+    double unattributed = 0;
+
+    void add(const Account& account) {
+        measured += static_cast<double>(account.measured.value_or(0));
+        unattributed += static_cast<double>(std::max<Nanos>(account.unattributed().value_or(0), 0));
+        busy += static_cast<double>(account.measured.value_or(0));
+        for (const AccountPart& part : account.parts)
+            busy -= part.kind == PartKind::Idle ? static_cast<double>(part.time.value_or(0)) : 0;
+    }
+};
+
+void addAccounts(const RunSummary& run, DomainTimes& host, DomainTimes& device) {
+    auto main = std::ranges::find(run.devices, run.mainDevice) - run.devices.begin();
+    for (const Account& account : run.accounts) {
+        if (account.domain == Domain::Host)
+            host.add(account);
+        else if (main-- == 0)
+            device.add(account);
+    }
+}
+
+void judgeByAccounts(const DomainTimes& host, const DomainTimes& device, ScopeLimit& result) {
+    if (device.busy > 0 && device.busy >= result.wall / 2) {
+        result.limit = Limit::Device;
+        result.unexplained = device.unattributed;
+        result.unexplainedIn = Domain::Device;
+    } else {
+        result.unexplained = host.measured > 0 ? host.unattributed - device.busy : result.wall - device.busy;
+        if (host.measured > 0 && result.unexplained <= result.wall / 2)
+            result.limit = Limit::Host;
+    }
+    result.unexplained = std::clamp(result.unexplained, 0.0, result.wall);
+}
+
+} // namespace
+
+std::string_view limitName(Limit limit) {
+    constexpr std::array<std::string_view, 4> names{"device", "host", "launches", "communication"};
+    return names[static_cast<std::size_t>(limit)];
+}
+
+ScopeLimit findLimit(const Slice& slice, ScopeId scope) {
+    const AnalyzedProfile& profile = slice.profile();
+    ScopeLimit result{.runs = judgedRuns(slice, scope)};
+    DomainTimes host;
+    DomainTimes device;
+    PathNames names(profile);
+    bool hasWindows = false;
+    for (const RunId run : result.runs) {
+        const RunSummary& summary = profile.summaries[run];
+        result.wall += *summary.wall * static_cast<double>(profile.runs[run].timedIterations);
+        result.hasPath |= !summary.criticalPath.empty();
+        hasWindows |= summary.mainDevice != nullptr;
+        addAccounts(summary, host, device);
+        addPath(profile, run, names, result);
+    }
+    if (result.wall <= 0)
+        return result;
+    if (device.measured > 0 && (host.measured > 0 || hasWindows))
+        result.deviceBusy = std::min(device.busy, result.wall);
+    if (result.hasPath)
+        result.limit = static_cast<Limit>(std::ranges::max_element(result.path) - result.path.begin());
+    else
+        judgeByAccounts(host, device, result);
+    return result;
+}
+
+std::vector<PathCost> pathCosts(const AnalyzedProfile& profile, const std::vector<RunId>& runs) {
+    PathNames names(profile);
+    std::map<std::pair<NameId, PathCost::Kind>, PathCost> costs;
+    const auto add = [&](SpanRef span, PathCost::Kind kind, TimeRange range) {
+        const NameId name = names.nameOf(span);
+        PathCost& cost = costs.try_emplace({name, kind}, PathCost{name, kind, 0, span}).first->second;
+        cost.time = saturatingAdd(cost.time, range.length());
+    };
+    HostBlame ownWork;
+    const auto addHostPiece = [&](const HostPiece& piece) {
+        if (!piece.explained || piece.state == HostState::Waiting)
+            return;
+        if (piece.state == HostState::OwnWork)
+            ownWork.add(piece);
+        else
+            add(piece.span, piece.state == HostState::Compiling ? PathCost::Kind::Compiling : PathCost::Kind::RuntimeCall,
+                piece.range);
+    };
+    for (const RunId run : runs) {
+        for (const PathLeg& leg : profile.summaries[run].criticalPath) {
+            if (leg.kind == PathLeg::Kind::Device)
+                add(leg.where, names.kindOfWork(leg.where), leg.range);
+            else if (leg.kind == PathLeg::Kind::Host)
+                profile.activity->forEachPiece(profile, leg.where.track, leg.range, addHostPiece);
+        }
+    }
+    std::vector<PathCost> ranked;
+    ranked.reserve(costs.size() + 1);
+    for (const auto& [key, cost] : costs)
+        ranked.push_back(cost);
+    if (const HostBlame::Culprit culprit = ownWork.culprit(profile); culprit.name != noId)
+        ranked.push_back({culprit.name, PathCost::Kind::OwnWork, culprit.time});
+    std::ranges::sort(ranked, {},
+                      [&profile](const PathCost& cost) { return std::pair(-cost.time, profile.names[cost.name]); });
+    return ranked;
+}
+
+} // namespace reckon

@@ -1,0 +1,237 @@
+#include "core/present/findings.h"
+
+#include "core/analysis/grouping.h"
+#include "core/analysis/labels.h"
+#include "core/analysis/warnings.h"
+#include "core/model/known_names.h"
+#include "core/model/units.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace reckon {
+namespace {
+
+constexpr std::size_t mostFindings = 3;
+// After the first, a finding must be worth this share of a run.
+constexpr double leastShare = 0.03;
+// A costly name can rarely be made free, while a rule's stake is what mending it gains.
+constexpr double weightOfCostlyName = 0.5;
+constexpr std::size_t longestLabel = 80;
+
+std::string shortLabel(std::string label) {
+    if (label.size() <= longestLabel)
+        return label;
+    std::size_t cut = longestLabel - 1;
+    while ((static_cast<unsigned char>(label[cut]) & 0xC0) == 0x80)
+        --cut;
+    return label.substr(0, cut) + "…";
+}
+
+struct Advice {
+    std::string_view code;
+    std::string_view subject;
+    std::string_view remedy;
+};
+
+// By PathCost::Kind.
+constexpr auto pathAdvice = std::to_array<Advice>({
+    {"costly-kernel", "The kernel", "Tune it, or give it less to do."},
+    {"costly-copy", "The copy", "Move less data, or copy on a second queue while the device computes."},
+    {"exposed-communication", "The collective",
+     "That includes waiting for other ranks. Check whether one of them is late, or overlap it with computation."},
+    {"costly-host-work", "Host code in", "Make it faster, or do it while the device works."},
+    {"costly-runtime-call", "The runtime call", "Call it less often or, if it starts the runtime, measure after it."},
+    {"costly-compilation", "Compiling in", "Cache the result, or compile ahead of time."},
+});
+
+// Their own time is waiting, or what the spans inside them leave unexplained.
+std::vector<bool> namesThatAreNoCause(const Profile& profile) {
+    std::vector<bool> names(profile.names.size());
+    for (TrackId track = 0; track < profile.tracks.size(); ++track) {
+        const SpanColumns& spans = profile.tracks[track].spans;
+        for (std::uint32_t span = 0; span < spans.size(); ++span) {
+            if (spans.kind[span] == SpanKind::Wait || spans.has(span, flag::envelope)
+                || (spans.kind[span] == SpanKind::Annotation && marksRun(profile, {track, span})))
+                names[spans.name[span]] = true;
+        }
+    }
+    for (const TallySnapshot& snapshot : profile.snapshots) {
+        for (const Tally& tally : snapshot.tallies) {
+            if ((tally.flags & flag::envelope) != 0)
+                names[tally.name] = true;
+        }
+    }
+    return names;
+}
+
+class FindingChooser {
+public:
+    FindingChooser(const Slice& slice, const ScopeSummary& scope, const ScopeLimit& limit)
+        : m_slice(slice)
+        , m_profile(slice.profile())
+        , m_scope(scope)
+        , m_limit(limit)
+        , m_runs(static_cast<double>(std::max<std::int64_t>(scope.timedIterations, 1))) {}
+
+    std::vector<Finding> choose(KnownResults known) {
+        addWarnings(known.warnings != nullptr ? *known.warnings : collectWarnings(m_slice));
+        if (m_limit.hasPath)
+            addPathCosts();
+        else if (known.table != nullptr)
+            addRows(*known.table);
+        else
+            addRows(buildTable(m_slice, {}, RunShares::Dropped));
+        std::ranges::stable_sort(m_candidates, std::greater<>(), &Candidate::weight);
+
+        std::vector<Finding> findings;
+        if (isMostlyUnexplained())
+            findings.push_back(unexplainedTime());
+        std::set<std::string> told;
+        for (Candidate& candidate : m_candidates) {
+            const bool matters = findings.empty() || candidate.share >= leastShare;
+            const Finding& finding = candidate.finding;
+            if (matters && findings.size() < mostFindings
+                && told.insert(finding.target.empty() ? finding.code : finding.target).second)
+                findings.push_back(std::move(candidate.finding));
+        }
+        return findings;
+    }
+
+private:
+    struct Candidate {
+        Finding finding;
+        // Of its scope's wall time.
+        double share = 0;
+        // Over all runs, so that scopes can be set against each other.
+        double weight = 0;
+    };
+
+    bool isMostlyUnexplained() const { return m_limit.unexplained > m_limit.wall / 2; }
+
+    static std::string describeTime(const ScopeSummary& scope, double perRun) {
+        std::string text = formatDuration(perRun) + (scope.timedIterations > 1 ? " a run" : "");
+        if (scope.meanWall > 0 && perRun <= *scope.meanWall)
+            text += fmt::format(" ({})", formatShare(perRun / *scope.meanWall));
+        return text;
+    }
+
+    Finding unexplainedTime() const {
+        const double time = m_limit.unexplained / m_runs;
+        std::string_view where = "outside every span that was recorded";
+        std::string_view remedy = "Put spans around the program's own code, and record it again.";
+        if (m_limit.unexplainedIn == Domain::Device) {
+            where = "on the device, and the input does not divide it further";
+            remedy = "Switch on the runtime's finer device timing.";
+        } else if (m_limit.deviceBusy && !m_profile.summaries[m_limit.runs.front()].hasRecords(Domain::Host)
+                   && !m_limit.hasPath) {
+            where = "with the device idle, and the input has nothing of the host";
+            remedy = "Trace the host's calls too.";
+        }
+        return {fmt::format("Most of the time is unexplained: {} passes {}. {}", describeTime(m_scope, time), where,
+                            remedy),
+                "unexplained-time", m_scope.scope, "", time};
+    }
+
+    void addWarnings(const std::vector<Warning>& warnings) {
+        std::map<ScopeId, const ScopeSummary*> scopes;
+        for (const ScopeSummary& scope : m_slice.scopes())
+            scopes[scope.scope] = &scope;
+        for (const Warning& warning : warnings) {
+            const auto found = scopes.find(warning.scope);
+            if (warning.concern != Concern::Performance || !(warning.atStake > 0) || found == scopes.end()
+                || !(found->second->meanWall > 0))
+                continue;
+            const ScopeSummary& scope = *found->second;
+            const bool isLeading = scope.scope == m_scope.scope;
+            const bool blamesNothing = warning.code == "unattributed-time"
+                                    || (warning.code == "device-starved" && warning.target.empty());
+            if (isLeading && blamesNothing && isMostlyUnexplained())
+                continue;
+            const auto runs = static_cast<double>(scope.timedIterations);
+            const double stake = std::min(static_cast<double>(*warning.atStake) / runs, *scope.meanWall);
+            const std::string place = isLeading ? "" : fmt::format("In {}: ", m_profile.scopes[scope.scope].name);
+            m_candidates.push_back({{fmt::format("{}{} At stake: {}.", place, warning.message, describeTime(scope, stake)),
+                                     warning.code, scope.scope, warning.target, stake},
+                                    stake / *scope.meanWall, stake * runs});
+            if (isLeading)
+                m_advised.emplace(warning.target, stake);
+            m_starved |= isLeading && warning.code == "device-starved";
+        }
+    }
+
+    void addCostlyName(std::string text, std::string_view code, NameId name, double perRun) {
+        const std::string_view target = m_profile.names[name];
+        // A rule that names it says more than its cost does, unless that rule could save only a little of it.
+        if (const auto advice = m_advised.find(target); advice != m_advised.end() && advice->second >= perRun / 4)
+            return;
+        const double stake = std::min(perRun, m_scope.meanWall.value_or(perRun));
+        m_candidates.push_back({{std::move(text), std::string(code), m_scope.scope, std::string(target), stake},
+                                m_scope.meanWall > 0 ? stake / *m_scope.meanWall : 1,
+                                weightOfCostlyName * stake * m_runs});
+    }
+
+    void addPathCosts() {
+        std::size_t added = 0;
+        for (const PathCost& cost : pathCosts(m_profile, m_limit.runs)) {
+            const bool isWait = cost.kind == PathCost::Kind::RuntimeCall
+                             && roleOfCall(m_profile.names[cost.name]) == CallRole::Synchronize;
+            if (isWait || (cost.kind == PathCost::Kind::OwnWork && m_starved))
+                continue;
+            if (++added > 2 * mostFindings)
+                return;
+            const Advice& advice = pathAdvice[static_cast<std::size_t>(cost.kind)];
+            const std::string op = cost.example.track == noId ? "" : operatorOf(m_profile, cost.example);
+            const double perRun = static_cast<double>(cost.time) / m_runs;
+            addCostlyName(fmt::format("{} {}{} takes {} of the critical path. {}", advice.subject,
+                                      shortLabel(labelOf(m_profile.names, cost.name)),
+                                      op.empty() ? "" : ", launched in " + shortLabel(op) + ",",
+                                      describeTime(m_scope, perRun), advice.remedy),
+                          advice.code, cost.name, perRun);
+        }
+    }
+
+    void addRows(const Table& table) {
+        const std::vector<bool> noCause = namesThatAreNoCause(m_profile);
+        const bool hasHostRows = std::ranges::any_of(
+            table.rows, [this](const Row& row) { return row.scope == m_scope.scope && row.domain == Domain::Host; });
+        const Domain domain = m_limit.limit == Limit::Device || !hasHostRows ? Domain::Device : Domain::Host;
+        std::size_t added = 0;
+        for (const Row& row : table.rows) {
+            if (row.scope != m_scope.scope || row.domain != domain || !(row.selfShare > 0) || noCause[row.nameId]
+                || namesIdleThread(row.name))
+                continue;
+            if (++added > 2 * mostFindings)
+                return;
+            const double perRun = row.selfPerRun.value_or(static_cast<double>(*row.self));
+            const double calls = row.countPerRun.value_or(0);
+            // Threads and queues that work at once can take more time than the run does.
+            const bool isConcurrent = m_scope.meanWall && perRun > *m_scope.meanWall;
+            addCostlyName(fmt::format("{} takes {}{}{}. {}", shortLabel(row.label), describeTime(m_scope, perRun),
+                                      isConcurrent ? ", added over calls that run at once" : "",
+                                      calls >= 2 ? fmt::format(", in {} calls", formatMetric({}, calls)) : "",
+                                      calls >= 2 ? "Make it faster, or call it less often." : "Start tuning there."),
+                          domain == Domain::Device ? "costly-kernel" : "costly-host-work", row.nameId, perRun);
+        }
+    }
+
+    const Slice& m_slice;
+    const AnalyzedProfile& m_profile;
+    const ScopeSummary& m_scope;
+    const ScopeLimit& m_limit;
+    double m_runs;
+    std::vector<Candidate> m_candidates;
+    // The targets of the leading scope's warnings, with the largest stake of each.
+    std::map<std::string, double, std::less<>> m_advised;
+    bool m_starved = false;
+};
+
+} // namespace
+
+std::vector<Finding> chooseFindings(const Slice& slice, const ScopeSummary& scope, const ScopeLimit& limit,
+                                    KnownResults known) {
+    return FindingChooser(slice, scope, limit).choose(known);
+}
+
+} // namespace reckon

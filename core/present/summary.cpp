@@ -1,0 +1,142 @@
+#include "core/present/summary.h"
+
+#include "core/model/found_runs.h"
+#include "core/model/units.h"
+#include "core/present/findings.h"
+
+#include <fmt/format.h>
+
+namespace reckon {
+namespace {
+
+// A second thing that limits a run is mentioned from this share of its critical path.
+constexpr double noticeableShare = 0.2;
+
+bool spansWholeProcess(const Slice& slice, ScopeId scope) {
+    return std::ranges::all_of(slice.runsOf(scope), [&slice](RunId id) {
+        const Run& run = slice.profile().runs[id];
+        return run.membership != Membership::Stated && run.process == noId && foundPattern(run).empty();
+    });
+}
+
+std::string describeWall(const Slice& slice, const ScopeSummary& scope, bool namesScope) {
+    const Profile& profile = slice.profile();
+    const std::string of = namesScope ? " of " + profile.scopes[scope.scope].name : "";
+    const std::string wall = formatDuration(scope.meanWall);
+    if (scope.timedIterations > 1) {
+        return fmt::format("A run{} takes {} (mean of {})", of, wall,
+                           formatCount(scope.timedIterations, slice.selection().runs ? "chosen run" : "steady run"));
+    }
+    if (profile.runs[slice.runsOf(scope.scope).front()].membership == Membership::WholeSource)
+        return fmt::format("The whole trace{} takes {}", of, wall);
+    const bool hasOthers = scope.iterations > 1 || !slice.skippedWarmup().empty();
+    return fmt::format("The {}run{} takes {}", hasOthers ? "one steady " : "", of, wall);
+}
+
+std::string describeLimit(const ScopeLimit& limit) {
+    if (!limit.limit)
+        return ".";
+    if (!limit.deviceBusy)
+        return fmt::format(" on the {}.", limitName(*limit.limit));
+    const auto share = [&limit](double time) { return formatShare(time / limit.wall); };
+    const std::string busy = share(*limit.deviceBusy);
+    std::string text;
+    switch (*limit.limit) {
+    case Limit::Device:
+        text = fmt::format(" and is limited by the device, which is busy for {} of it.", busy);
+        break;
+    case Limit::Host:
+        text = fmt::format(" and is limited by the host: the device is busy for {} of it.", busy);
+        break;
+    case Limit::Launches:
+        text = fmt::format(" and is limited by the cost of launches: the device is busy for {} of it.", busy);
+        break;
+    case Limit::Communication:
+        text = fmt::format(" and is limited by communication, which is {} of its critical path.",
+                           share(limit.onPath(Limit::Communication)));
+        break;
+    }
+    for (const auto& [other, words] : {std::pair(Limit::Host, "The host"), std::pair(Limit::Communication, "Communication")}) {
+        if (other != limit.limit && limit.onPath(other) >= noticeableShare * limit.wall)
+            text += fmt::format(" {} holds it up for {}.", words, share(limit.onPath(other)));
+    }
+    return text;
+}
+
+std::string describeDoubts(const Slice& slice, const ScopeSummary& scope, const ScopeLimit& limit) {
+    const Profile& profile = slice.profile();
+    std::string text;
+    if (limit.unexplained > limit.wall / 2)
+        text += fmt::format(" {} of that time is unexplained.", formatShare(limit.unexplained / limit.wall));
+    const std::vector<RunId>& runs = slice.runsOf(scope.scope);
+    const auto incomplete = std::ranges::count_if(runs, [&profile](RunId run) { return !profile.runs[run].complete; });
+    const bool lostRecords = std::ranges::count(profile.warnings, "lost-records", &Warning::code) > 0;
+    if (incomplete == std::ssize(runs))
+        text += " No run is complete, so these figures may be too low.";
+    else if (incomplete > 0)
+        text += fmt::format(" Left out: {}.", formatCount(incomplete, "incomplete run"));
+    else if (lostRecords)
+        text += " Some records were lost; see the warnings.";
+    return text;
+}
+
+std::string describeOutside(const OutsideRuns& outside, double inRuns) {
+    std::vector<std::string> parts;
+    const auto add = [&](Nanos time, std::string_view what) {
+        if (time > 0 && static_cast<double>(time) >= inRuns / 100)
+            parts.push_back(fmt::format("{} {}", formatDuration(time), what));
+    };
+    add(outside.setUp - outside.earlierWork, "of set-up");
+    add(outside.earlierWork, "of device work that was launched before the trace began");
+    add(outside.between, "between runs");
+    add(outside.tearDown, "of tear-down");
+    std::string text;
+    for (const std::string& part : parts)
+        text += (text.empty() ? "Outside the runs, in all: " : ", ") + part;
+    return text.empty() ? text : text + ".";
+}
+
+Summary summarizeSteady(const Slice& slice, KnownResults known) {
+    const std::vector<ScopeSummary> scopes = rankScopes(slice);
+    if (scopes.empty())
+        return {"Nothing was recorded in the selection."};
+    const ScopeSummary& scope = scopes.front();
+    if (!scope.meanWall && slice.selection().time)
+        return {fmt::format("The selected {} hold no whole run.", formatDuration(slice.selection().time->length()))};
+    const ScopeLimit limit = findLimit(slice, scope.scope);
+    Summary summary{.findings = chooseFindings(slice, scope, limit, known)};
+    if (!scope.meanWall) {
+        summary.headline = "The input gives no wall time for a run.";
+        return summary;
+    }
+    const bool namesScope = scopes.size() > 1 && scopes[1].meanWall;
+    summary.headline = describeWall(slice, scope, namesScope) + describeLimit(limit) + describeDoubts(slice, scope, limit);
+    if (!slice.selection().runs && !slice.selection().time)
+        summary.outsideRuns = describeOutside(slice.profile().outside, limit.wall);
+    return summary;
+}
+
+} // namespace
+
+std::vector<ScopeSummary> rankScopes(const Slice& slice) {
+    std::vector<std::pair<bool, double>> ranks(slice.profile().scopes.size(), {false, -1});
+    for (const ScopeSummary& scope : slice.scopes()) {
+        if (scope.meanWall)
+            ranks[scope.scope] = {!spansWholeProcess(slice, scope.scope),
+                                  *scope.meanWall * static_cast<double>(scope.timedIterations)};
+    }
+    std::vector<ScopeSummary> scopes = slice.scopes();
+    std::ranges::stable_sort(scopes, std::greater<>(), [&ranks](const ScopeSummary& scope) { return ranks[scope.scope]; });
+    return scopes;
+}
+
+Summary summarize(const Slice& slice, KnownResults known) {
+    if (slice.selection().skipWarmup)
+        return summarizeSteady(slice, known);
+    Selection selection = slice.selection();
+    selection.skipWarmup = true;
+    const Slice steady(slice.sharedProfile(), selection);
+    return summarizeSteady(steady, steady.skippedWarmup().empty() ? known : KnownResults());
+}
+
+} // namespace reckon

@@ -1,0 +1,40 @@
+// The answer that every report and the app open with: how long a run takes, what limits it, and what to fix first.
+// Its basis is always the mean per steady run, or per chosen run.
+#pragma once
+
+#include "core/analysis/table.h"
+
+namespace reckon {
+
+struct Finding {
+    // What was seen, what is at stake and what to try.
+    std::string text;
+    std::string code;
+    ScopeId scope = noId;
+    // The name that it is about, if any.
+    std::string target;
+    // Per run.
+    std::optional<double> atStake;
+};
+
+struct Summary {
+    std::string headline;
+    // At most three, in the order in which to act on them.
+    std::vector<Finding> findings;
+    // What lies outside the runs; empty if that is nothing worth saying.
+    std::string outsideRuns;
+};
+
+// Saves work where the caller has them already: the slice's warnings, and its table if that is neither grouped nor
+// filtered.
+struct KnownResults {
+    const std::vector<Warning>* warnings = nullptr;
+    const Table* table = nullptr;
+};
+
+Summary summarize(const Slice& slice, KnownResults known = {});
+
+// Scopes with the most time first. Those that the program marked come before one that only spans a whole process.
+std::vector<ScopeSummary> rankScopes(const Slice& slice);
+
+} // namespace reckon
