@@ -148,10 +148,20 @@ private:
     void addTallies(const TallySnapshot& snapshot) {
         const ScopeId scope = m_profile.runs[snapshot.run].scope;
         std::vector<NodeId> nodeOf;
+        // A call that was still open when the report was printed has no time yet, though its children do.
+        std::vector<Nanos> longestChild(snapshot.tallies.size());
+        for (std::size_t index = snapshot.tallies.size(); index-- > 0;) {
+            const Tally& tally = snapshot.tallies[index];
+            if (tally.parent != noId && (tally.flags & flag::concurrent) == 0)
+                longestChild[tally.parent] =
+                    std::max({longestChild[tally.parent], longestChild[index], tally.total.valueOr(0)});
+        }
         for (const Tally& tally : snapshot.tallies) {
+            const std::optional<Nanos> total =
+                tally.total ? std::optional(std::max(*tally.total, longestChild[nodeOf.size()])) : std::nullopt;
             const NodeId parent = tally.parent == noId ? noId : nodeOf[tally.parent];
             const NodeId node = nodeOf.emplace_back(nodeAt({parent, tally.name, scope, snapshot.domain}));
-            add(node, snapshot.run, tally.count, tally.total, tally.self);
+            add(node, snapshot.run, tally.count, total, tally.self);
             if (!tally.metrics.empty())
                 m_metrics[node].add(m_profile, snapshot.run, tally.metrics);
         }

@@ -73,7 +73,7 @@ private:
     void retreatAlongHost(Nanos time) {
         std::vector<PathLeg> legs;
         const TimeRange range{std::max(time, m_window.start), m_now};
-        if (m_device.threads.size() > 1) {
+        if (m_profile.activity->hasStandIns(m_device, m_thread)) {
             m_profile.activity->forEachPiece(m_profile, m_device, m_thread, range, [&legs](const HostPiece& piece) {
                 if (legs.empty() || legs.back().where.track != piece.span.track)
                     legs.push_back({piece.range, {piece.span.track}});

@@ -12,6 +12,7 @@ namespace reckon {
 namespace {
 
 constexpr std::size_t mostThreadsPerDevice = 4;
+constexpr std::size_t mostWorkers = 64;
 
 std::vector<bool> sourcesWithDeviceWindows(const Profile& profile) {
     std::vector<bool> wanted(profile.sources.size());
@@ -180,8 +181,13 @@ bool marksRun(const Profile& profile, SpanRef span) {
 }
 
 DeviceActivity::DeviceActivity(const Profile& profile)
-    : m_states(profile.tracks.size()) {
+    : m_states(profile.tracks.size())
+    , m_blocked(profile.tracks.size())
+    , m_workers(profile.processes.size()) {
     const std::vector<bool> wanted = sourcesWithDeviceWindows(profile);
+    std::vector<bool> blockedNames(std::ranges::count(wanted, true) > 0 ? profile.names.size() : 0);
+    for (NameId name = 0; name < blockedNames.size(); ++name)
+        blockedNames[name] = namesBlockedThread(profile.names[name]);
     std::map<std::pair<SourceId, ProcessId>, Device> devices;
     WorkKinds kinds;
     for (TrackId track = 0; track < profile.tracks.size(); ++track) {
@@ -189,7 +195,7 @@ DeviceActivity::DeviceActivity(const Profile& profile)
         if (!wanted[profile.sourceOf(track)] || profile.scopes[info.scope].name == bookkeepingScope)
             continue;
         if (info.domain == Domain::Host)
-            classify(profile, track);
+            classify(profile, track, blockedNames);
         else
             addWork(profile, track, kinds, devices[{profile.sourceOf(track), info.process}]);
     }
@@ -205,14 +211,22 @@ DeviceActivity::DeviceActivity(const Profile& profile)
     findDrivers(profile);
 }
 
-void DeviceActivity::classify(const Profile& profile, TrackId track) {
+void DeviceActivity::classify(const Profile& profile, TrackId track, const std::vector<bool>& blockedNames) {
     const SpanColumns& spans = profile.tracks[track].spans;
     std::vector<HostState>& states = m_states[track];
     states.resize(spans.size());
     for (std::uint32_t span = 0; span < spans.size(); ++span) {
         const HostState outer = spans.parent[span] == noId ? HostState::OwnWork : states[spans.parent[span]];
         states[span] = spans.has(span, flag::unmeasured) ? outer : std::max(outer, stateOfKind(spans.kind[span]));
+        std::vector<bool>& blocked = m_blocked[track];
+        if (blockedNames[spans.name[span]]
+            || (!blocked.empty() && spans.parent[span] != noId && blocked[spans.parent[span]])) {
+            blocked.resize(spans.size());
+            blocked[span] = true;
+        }
     }
+    if (std::vector<TrackId>& workers = m_workers[profile.trackInfos[track].process]; workers.size() < mostWorkers)
+        workers.push_back(track);
 }
 
 void DeviceActivity::findDrivers(const Profile& profile) {
@@ -260,12 +274,17 @@ void DeviceActivity::forEachPiece(const Profile& profile, TrackId thread, TimeRa
     forEachInnermost(profile.tracks[thread].spans, range, [&](TimeRange rest, std::uint32_t span) {
         const HostState state = span == noId ? HostState::OwnWork : m_states[thread][span];
         const bool explained = span != noId && !marksRun(profile, {thread, span});
+        const bool blocked = span != noId && !m_blocked[thread].empty() && m_blocked[thread][span];
         while (rest.length() > 0) {
             const bool waiting = wait != waits.end() && wait->range.start <= rest.start;
             Nanos until = rest.end;
             if (wait != waits.end())
                 until = std::min(until, waiting ? wait->range.end : wait->range.start);
-            visit({{rest.start, until}, {thread, span}, waiting ? HostState::Waiting : state, waiting || explained});
+            visit({{rest.start, until},
+                   {thread, span},
+                   waiting ? HostState::Waiting : state,
+                   waiting || explained,
+                   blocked && !waiting});
             if (waiting && until == wait->range.end)
                 ++wait;
             rest.start = until;
@@ -275,23 +294,35 @@ void DeviceActivity::forEachPiece(const Profile& profile, TrackId thread, TimeRa
 
 void DeviceActivity::forEachPiece(const Profile& profile, const Device& device, TrackId thread, TimeRange range,
                                   const PieceVisitor& visit) const {
-    if (device.threads.size() == 1 && device.threads.front() == thread)
+    if (!hasStandIns(device, thread))
         return forEachPiece(profile, thread, range, visit);
-    forEachPiece(profile, thread, range,
-                 [&](const HostPiece& piece) { standIn(profile, device.threads, piece, visit); });
+    forEachPiece(profile, thread, range, [&](const HostPiece& piece) {
+        if (piece.blocked)
+            standIn(profile, m_workers[profile.trackInfos[thread].process], piece, visit);
+        else if (!piece.explained)
+            standIn(profile, device.threads, piece, visit);
+        else
+            visit(piece);
+    });
+}
+
+bool DeviceActivity::hasStandIns(const Device& device, TrackId thread) const {
+    return device.threads.size() != 1 || device.threads.front() != thread || !m_blocked[thread].empty();
 }
 
 void DeviceActivity::standIn(const Profile& profile, std::span<const TrackId> others, const HostPiece& piece,
                              const PieceVisitor& visit) const {
-    if (piece.explained || others.empty())
+    if (others.empty())
         return visit(piece);
     if (others.front() == piece.span.track)
         return standIn(profile, others.subspan(1), piece, visit);
     forEachPiece(profile, others.front(), piece.range, [&](const HostPiece& other) {
-        if (other.explained)
+        HostPiece rest = piece;
+        rest.range = other.range;
+        if (other.explained && !other.blocked)
             visit(other);
         else
-            standIn(profile, others.subspan(1), {other.range, piece.span, piece.state, false}, visit);
+            standIn(profile, others.subspan(1), rest, visit);
     });
 }
 

@@ -34,6 +34,8 @@ struct HostPiece {
     HostState state = HostState::OwnWork;
     // False for own work that no span explains: outside all of them, or only inside the one that marks the run.
     bool explained = true;
+    // In a span whose name says that it waits for another thread.
+    bool blocked = false;
 };
 
 // Whether a span does nothing but mark a run.
@@ -52,9 +54,13 @@ public:
     // Pieces that tile a range of one thread.
     void forEachPiece(const Profile& profile, TrackId thread, TimeRange range, const PieceVisitor& visit) const;
     // The same, but where `thread` is in no span, another of the device's threads stands in: threads that share a
-    // device, such as a training loop and its backward pass, take turns.
+    // device, such as a training loop and its backward pass, take turns. Where it is blocked, a thread of its process
+    // that is at work stands in.
     void forEachPiece(const Profile& profile, const Device& device, TrackId thread, TimeRange range,
                       const PieceVisitor& visit) const;
+
+    // False where those pieces are all of `thread` itself.
+    bool hasStandIns(const Device& device, TrackId thread) const;
 
     // The stretches of `window` in which the device ran nothing.
     static void forEachGap(const Device& device, TimeRange window, const std::function<void(TimeRange)>& visit);
@@ -63,13 +69,17 @@ public:
     void forEachCause(const Profile& profile, const Device& device, TimeRange gap, const CauseVisitor& visit) const;
 
 private:
-    void classify(const Profile& profile, TrackId track);
+    void classify(const Profile& profile, TrackId track, const std::vector<bool>& blockedNames);
     void findDrivers(const Profile& profile);
     void standIn(const Profile& profile, std::span<const TrackId> others, const HostPiece& piece,
                  const PieceVisitor& visit) const;
 
     std::vector<Device> m_devices;
     std::vector<std::vector<HostState>> m_states;
+    // Empty for a track without such spans.
+    std::vector<std::vector<bool>> m_blocked;
+    // For each process, the first of its threads, which a blocked one may be waiting for.
+    std::vector<std::vector<TrackId>> m_workers;
     std::vector<std::vector<Wait>> m_waits;
 };
 

@@ -1,4 +1,5 @@
-// Grouping by process, by the operator that launched device work, by a parsed field of the names, or by a span argument.
+// Grouping by process, by the operator that launched device work, by a parsed field of the names, or by a span
+// argument.
 #pragma once
 
 #include "core/model/profile.h"

@@ -1,5 +1,7 @@
 #include "core/analysis/host_blame.h"
 
+#include "core/model/known_names.h"
+
 namespace reckon {
 namespace {
 
@@ -51,8 +53,8 @@ std::vector<PathNode> mergeByPath(const Profile& profile, SpanTimes spans) {
 
 void HostBlame::add(const HostPiece& piece) {
     m_total = saturatingAdd(m_total, piece.range.length());
-    Nanos& time = piece.explained && piece.span.index != noId ? m_selfTimes[{piece.span.track, piece.span.index}]
-                                                              : m_unexplained;
+    Nanos& time =
+        piece.explained && piece.span.index != noId ? m_selfTimes[{piece.span.track, piece.span.index}] : m_unexplained;
     time = saturatingAdd(time, piece.range.length());
 }
 
@@ -62,7 +64,8 @@ HostBlame::Culprit HostBlame::culprit(const Profile& profile) const {
     if (node == 0 || nodes[node].total < m_unexplained)
         return {noId, m_unexplained};
     const auto holdsMost = [&](std::size_t outer, std::size_t inner) {
-        return inner != 0 && nodes[inner].total > nodes[outer].self && nodes[inner].total >= nodes[outer].total / 3
+        return inner != 0 && !namesBlockedThread(profile.names[nodes[inner].name])
+            && nodes[inner].total > nodes[outer].self && nodes[inner].total >= nodes[outer].total / 3
             && nodes[inner].total >= m_total / 4;
     };
     while (holdsMost(node, nodes[node].largestChild))

@@ -1,5 +1,6 @@
 #include "core/analysis/idle_gaps.h"
 
+#include "core/model/found_runs.h"
 #include "core/model/units.h"
 
 #include <algorithm>
@@ -41,9 +42,13 @@ TimeRange workingWindow(const Slice& slice, const Device& device, RunId run) {
     if (!whole || device.busy.empty())
         return {};
     const TimeRange selected = slice.selection().time.value_or(*whole);
-    // Start-up and shutdown are idle time too, but no launch pattern is to blame for them.
-    const Nanos start = std::max({whole->start, selected.start, device.busy.front().start});
-    return {start, std::max(start, std::min({whole->end, selected.end, device.busy.back().end}))};
+    // A process's start-up and shutdown are idle time too, but no launch pattern is to blame for them.
+    const Run& marked = slice.profile().runs[run];
+    const bool isTurn =
+        marked.membership == Membership::ByTime && (marked.process != noId || !foundPattern(marked).empty());
+    const TimeRange working = isTurn ? *whole : TimeRange{device.busy.front().start, device.busy.back().end};
+    const Nanos start = std::max({whole->start, selected.start, working.start});
+    return {start, std::max(start, std::min({whole->end, selected.end, working.end}))};
 }
 
 std::vector<IdleGap> rankIdleGaps(const Slice& slice, std::size_t limit) {

@@ -127,7 +127,8 @@ void addDifference(const std::vector<Kernel*>& group) {
         const auto same = std::ranges::mismatch(kernel->words, group.front()->words).in1 - kernel->words.begin();
         shared = std::min(shared, static_cast<std::size_t>(same));
     }
-    const bool sameWords = std::ranges::all_of(holders, [&](const auto& entry) { return entry.second == group.size(); });
+    const bool sameWords =
+        std::ranges::all_of(holders, [&](const auto& entry) { return entry.second == group.size(); });
     for (Kernel* kernel : group) {
         const std::string* telling = sameWords && shared < kernel->words.size() ? &kernel->words[shared] : nullptr;
         for (const std::string& word : kernel->words) {

@@ -46,7 +46,8 @@ private:
         std::map<NameId, Nanos> unclaimed;
         for (const Track& track : m_profile.tracks) {
             for (std::size_t span = 0; span < track.spans.size(); ++span)
-                unclaimed[track.spans.name[span]] += track.spans.has(span, flag::unmeasured) ? 0 : track.spans.self[span];
+                unclaimed[track.spans.name[span]] +=
+                    track.spans.has(span, flag::unmeasured) ? 0 : track.spans.self[span];
         }
         for (const TallySnapshot& snapshot : m_profile.snapshots) {
             for (const Tally& tally : snapshot.tallies)
@@ -164,7 +165,8 @@ private:
         for (const Row& row : buildTable(slice).rows) {
             shares[{row.scope, row.domain}] += row.selfShare.value_or(0);
             for (const RunShare& share : row.byRun) {
-                if (row.selfShare && row.domain == Domain::Device && m_profile.runs[share.run].membership == Membership::Stated)
+                if (row.selfShare && row.domain == Domain::Device
+                    && m_profile.runs[share.run].membership == Membership::Stated)
                     times[{share.run, row.domain}] += share.self;
             }
         }
@@ -187,11 +189,13 @@ private:
         std::map<ScopeId, double> walls;
         for (const RunId run : slice.runs()) {
             const Run& whole = m_profile.runs[run];
-            walls[whole.scope] += m_profile.summaries[run].wall.value_or(0) * static_cast<double>(whole.timedIterations);
+            walls[whole.scope] +=
+                m_profile.summaries[run].wall.value_or(0) * static_cast<double>(whole.timedIterations);
         }
         for (const Warning& warning : collectWarnings(slice)) {
             const auto stake = static_cast<double>(warning.atStake.value_or(0));
-            if (warning.concern == Concern::Performance && walls[warning.scope] > 0 && exceeds(stake, walls[warning.scope]))
+            if (warning.concern == Concern::Performance && walls[warning.scope] > 0
+                && exceeds(stake, walls[warning.scope]))
                 breach(2, "the time at stake in", warning.code, stake, walls[warning.scope]);
         }
     }

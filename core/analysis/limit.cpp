@@ -79,28 +79,45 @@ void addPath(const AnalyzedProfile& profile, RunId run, PathNames& names, ScopeL
     }
 }
 
+// First the side that holds most of the path, and then the larger part of that side.
+Limit limitOfPath(const ScopeLimit& scope) {
+    const auto larger = [&scope](Limit one, Limit other) {
+        return scope.onPath(other) > scope.onPath(one) ? other : one;
+    };
+    const double onDevice = scope.onPath(Limit::Device) + scope.onPath(Limit::Communication);
+    return onDevice >= scope.onPath(Limit::Host) + scope.onPath(Limit::Launches)
+             ? larger(Limit::Device, Limit::Communication)
+             : larger(Limit::Host, Limit::Launches);
+}
+
 // The accounts of one domain, added up. Of several devices, the main one counts.
 struct DomainTimes {
     double measured = 0;
     double busy = 0;
     double unattributed = 0;
 
-    void add(const Account& account) {
+    // What the parts leave over is work where the source timed the whole as such. Otherwise it is only the gaps
+    // between them.
+    void add(const Account& account, bool restIsWork) {
+        const auto rest = static_cast<double>(std::max<Nanos>(account.unattributed().value_or(0), 0));
         measured += static_cast<double>(account.measured.value_or(0));
-        unattributed += static_cast<double>(std::max<Nanos>(account.unattributed().value_or(0), 0));
-        busy += static_cast<double>(account.measured.value_or(0));
+        unattributed += rest;
+        busy += static_cast<double>(account.measured.value_or(0)) - (restIsWork ? 0 : rest);
         for (const AccountPart& part : account.parts)
             busy -= part.kind == PartKind::Idle ? static_cast<double>(part.time.value_or(0)) : 0;
     }
 };
 
-void addAccounts(const RunSummary& run, DomainTimes& host, DomainTimes& device) {
+void addAccounts(const Run& plans, const RunSummary& run, DomainTimes& host, DomainTimes& device) {
+    const bool deviceTimedWhole = std::ranges::none_of(plans.accounts, [](const AccountPlan& plan) {
+        return plan.domain == Domain::Device && plan.measured && !plan.baseline;
+    });
     auto main = std::ranges::find(run.devices, run.mainDevice) - run.devices.begin();
     for (const Account& account : run.accounts) {
         if (account.domain == Domain::Host)
-            host.add(account);
+            host.add(account, true);
         else if (main-- == 0)
-            device.add(account);
+            device.add(account, deviceTimedWhole);
     }
 }
 
@@ -136,7 +153,7 @@ ScopeLimit findLimit(const Slice& slice, ScopeId scope) {
         result.wall += *summary.wall * static_cast<double>(profile.runs[run].timedIterations);
         result.hasPath |= !summary.criticalPath.empty();
         hasWindows |= summary.mainDevice != nullptr;
-        addAccounts(summary, host, device);
+        addAccounts(profile.runs[run], summary, host, device);
         addPath(profile, run, names, result);
     }
     if (result.wall <= 0)
@@ -144,7 +161,7 @@ ScopeLimit findLimit(const Slice& slice, ScopeId scope) {
     if (device.measured > 0 && (host.measured > 0 || hasWindows))
         result.deviceBusy = std::min(device.busy, result.wall);
     if (result.hasPath)
-        result.limit = static_cast<Limit>(std::ranges::max_element(result.path) - result.path.begin());
+        result.limit = limitOfPath(result);
     else
         judgeByAccounts(host, device, result);
     return result;
@@ -154,9 +171,11 @@ std::vector<PathCost> pathCosts(const AnalyzedProfile& profile, const std::vecto
     PathNames names(profile);
     std::map<std::pair<NameId, PathCost::Kind>, PathCost> costs;
     const auto add = [&](SpanRef span, PathCost::Kind kind, TimeRange range) {
-        const NameId name = names.nameOf(span);
-        PathCost& cost = costs.try_emplace({name, kind}, PathCost{name, kind, 0, span}).first->second;
+        PathCost& cost = costs[{kind == PathCost::Kind::Queued ? noId : names.nameOf(span), kind}];
         cost.time = saturatingAdd(cost.time, range.length());
+        ++cost.stretches;
+        if (range.length() > cost.longest)
+            cost = {names.nameOf(span), kind, cost.time, cost.stretches, range.length(), span};
     };
     HostBlame ownWork;
     const auto addHostPiece = [&](const HostPiece& piece) {
@@ -165,14 +184,17 @@ std::vector<PathCost> pathCosts(const AnalyzedProfile& profile, const std::vecto
         if (piece.state == HostState::OwnWork)
             ownWork.add(piece);
         else
-            add(piece.span, piece.state == HostState::Compiling ? PathCost::Kind::Compiling : PathCost::Kind::RuntimeCall,
+            add(piece.span,
+                piece.state == HostState::Compiling ? PathCost::Kind::Compiling : PathCost::Kind::RuntimeCall,
                 piece.range);
     };
     for (const RunId run : runs) {
         for (const PathLeg& leg : profile.summaries[run].criticalPath) {
             if (leg.kind == PathLeg::Kind::Device)
                 add(leg.where, names.kindOfWork(leg.where), leg.range);
-            else if (leg.kind == PathLeg::Kind::Host)
+            else if (leg.kind == PathLeg::Kind::Queued)
+                add(leg.where, PathCost::Kind::Queued, leg.range);
+            else
                 profile.activity->forEachPiece(profile, leg.where.track, leg.range, addHostPiece);
         }
     }

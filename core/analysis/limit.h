@@ -34,13 +34,16 @@ ScopeLimit findLimit(const Slice& slice, ScopeId scope);
 
 // One name's time on the critical paths of some runs.
 struct PathCost {
-    enum class Kind : std::uint8_t { Kernel, Copy, Communication, OwnWork, RuntimeCall, Compiling };
+    enum class Kind : std::uint8_t { Kernel, Copy, Communication, OwnWork, RuntimeCall, Compiling, Queued };
 
     NameId name = noId;
     Kind kind = Kind::Kernel;
     Nanos time = 0;
-    // One of its spans; none for own work, which counts with the spans inside it.
-    SpanRef example;
+    // The stretches that it consists of, and the longest with its span. Own work has none, since it counts with the
+    // spans inside it. All time in queues is one cost, under the name of the work that stood longest.
+    std::int64_t stretches = 0;
+    Nanos longest = 0;
+    SpanRef longestSpan;
 };
 
 // Largest first. Waits are left out, since what they waited for is on the path itself.

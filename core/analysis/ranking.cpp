@@ -85,7 +85,8 @@ std::vector<RankedRow> costliestRows(const Slice& slice, const Table& table, std
         if (row.self ? row.rankedTime() > 0 : row.count.value_or(0) > 0)
             rows.push_back(&row);
     }
-    std::ranges::stable_sort(rows, std::greater{}, [](const Row* row) { return std::pair(row->rankedTime(), row->count); });
+    std::ranges::stable_sort(rows, std::greater{},
+                             [](const Row* row) { return std::pair(row->rankedTime(), row->count); });
 
     std::vector<RankedRow> ranking;
     for (std::size_t rank = 0; rank < std::min(limit, rows.size()); ++rank) {

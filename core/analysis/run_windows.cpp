@@ -92,7 +92,8 @@ Nanos backlogEnd(const AnalyzedProfile& profile, RunId first, Nanos firstEnd) {
     Nanos end = -maxTime;
     for (const Device* device : profile.summaries[first].devices) {
         for (auto work = device->work.begin(); work != device->work.end() && work->range.start < firstEnd; ++work) {
-            if (device->placed && work->range.end < firstEnd && precedesRuns(profile, *work, *profile.runs[first].start))
+            if (device->placed && work->range.end < firstEnd
+                && precedesRuns(profile, *work, *profile.runs[first].start))
                 end = std::max(end, work->range.end);
         }
     }

@@ -403,9 +403,8 @@ Table buildTable(const Slice& slice, const TableOptions& options, RunShares shar
 
 std::vector<RunId> perRunBasis(const Slice& slice, ScopeId scope, Domain domain) {
     std::vector<RunId> runs;
-    std::ranges::copy_if(slice.runsOf(scope), std::back_inserter(runs), [&](RunId run) {
-        return slice.countsPerRun(run) && RunCounts::observes(slice, run, domain);
-    });
+    std::ranges::copy_if(slice.runsOf(scope), std::back_inserter(runs),
+                         [&](RunId run) { return slice.countsPerRun(run) && RunCounts::observes(slice, run, domain); });
     return runs;
 }
 

@@ -164,7 +164,8 @@ private:
     void judgeFinishedCall(std::uint32_t span, OwnWork own) {
         const TimeRange call = rangeOf(span);
         const bool marked = m_spans.kind[span] == SpanKind::Wait;
-        const bool copies = std::ranges::any_of(own, [](const DeviceWork* work) { return work->kind == WorkKind::Copy; });
+        const bool copies =
+            std::ranges::any_of(own, [](const DeviceWork* work) { return work->kind == WorkKind::Copy; });
         // A tiny kernel can finish before its launch has returned, without having held it up.
         if (!marked && !copies && !(call.length() > longestHandOver && m_work.isBusyFor(0.5, call)))
             return;
@@ -193,7 +194,7 @@ private:
         for (std::uint32_t span = before + 1; span < after; ++span) {
             if (m_spans.end(span) > m_spans.start[after] || m_spans.duration[span] <= longestHandOver)
                 continue;
-            if (!namesIdleThread(m_names[m_spans.name[span]]))
+            if (!namesSleep(m_names[m_spans.name[span]]))
                 return false;
             pause -= m_spans.duration[span];
         }

@@ -54,7 +54,8 @@ struct TrackInfo {
     ClockId clock = noId;
     // Why positions on this track are not measurements, for the timeline to show; usually empty.
     std::string placementNote;
-    // It only repeats what other tracks hold. The builder flags its spans as unmeasured, and captures store those flags.
+    // It only repeats what other tracks hold. The builder flags its spans as unmeasured, and captures store those
+    // flags.
     bool drawnOnly = false;
 };
 

@@ -67,8 +67,13 @@ bool isCommunicationKernel(std::string_view name) {
     return containsAny(name, {"nccl", "rccl", "msccl"});
 }
 
-bool namesIdleThread(std::string_view name) {
-    return containsAny(name, {"thread idle", "waiting for", "waiting on", "sleep", "Sleep", "block_until_ready"});
+bool namesSleep(std::string_view name) {
+    return containsAny(name, {"sleep", "Sleep"});
+}
+
+bool namesBlockedThread(std::string_view name) {
+    return name.ends_with(" wait") || name.ends_with("::wait") || name.ends_with("::Wait")
+        || containsAny(name, {"thread idle", "waiting for", "waiting on", "block_until_ready", "_thread.lock"});
 }
 
 } // namespace reckon

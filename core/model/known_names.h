@@ -49,7 +49,8 @@ private:
 // A kernel of a collective library, which moves data between devices.
 bool isCommunicationKernel(std::string_view name);
 
-// A span or tally that says by its name that a thread only waited or slept.
-bool namesIdleThread(std::string_view name);
+// Whether a span or a tally says by its name that a thread slept, or that it waited for another thread.
+bool namesSleep(std::string_view name);
+bool namesBlockedThread(std::string_view name);
 
 } // namespace reckon

@@ -16,8 +16,12 @@ namespace {
 constexpr std::size_t mostFindings = 3;
 // After the first, a finding must be worth this share of a run.
 constexpr double leastShare = 0.03;
-// A costly name can rarely be made free, while a rule's stake is what mending it gains.
+// A costly name can rarely be made free, while a rule's stake is what mending it gains. So a rule of the leading scope
+// comes first from this share of a run, and otherwise a name counts half.
+constexpr double decisiveShare = 0.1;
 constexpr double weightOfCostlyName = 0.5;
+// A call or a gap that lasts longer than this is no ordinary overhead.
+constexpr Nanos longestOverhead = 1'000'000;
 constexpr std::size_t longestLabel = 80;
 
 std::string shortLabel(std::string label) {
@@ -42,8 +46,9 @@ constexpr auto pathAdvice = std::to_array<Advice>({
     {"exposed-communication", "The collective",
      "That includes waiting for other ranks. Check whether one of them is late, or overlap it with computation."},
     {"costly-host-work", "Host code in", "Make it faster, or do it while the device works."},
-    {"costly-runtime-call", "The runtime call", "Call it less often or, if it starts the runtime, measure after it."},
+    {"costly-runtime-call", "The runtime call", "Call it less often, or not in the loop."},
     {"costly-compilation", "Compiling in", "Cache the result, or compile ahead of time."},
+    {"queued-work", "", ""},
 });
 
 // Their own time is waiting, or what the spans inside them leave unexplained.
@@ -83,7 +88,9 @@ public:
             addRows(*known.table);
         else
             addRows(buildTable(m_slice, {}, RunShares::Dropped));
-        std::ranges::stable_sort(m_candidates, std::greater<>(), &Candidate::weight);
+        std::ranges::stable_sort(m_candidates, std::greater<>(), [](const Candidate& candidate) {
+            return std::pair(candidate.isDecisive, candidate.weight);
+        });
 
         std::vector<Finding> findings;
         if (isMostlyUnexplained())
@@ -106,6 +113,7 @@ private:
         double share = 0;
         // Over all runs, so that scopes can be set against each other.
         double weight = 0;
+        bool isDecisive = false;
     };
 
     bool isMostlyUnexplained() const { return m_limit.unexplained > m_limit.wall / 2; }
@@ -124,10 +132,9 @@ private:
         if (m_limit.unexplainedIn == Domain::Device) {
             where = "on the device, and the input does not divide it further";
             remedy = "Switch on the runtime's finer device timing.";
-        } else if (m_limit.deviceBusy && !m_profile.summaries[m_limit.runs.front()].hasRecords(Domain::Host)
-                   && !m_limit.hasPath) {
-            where = "with the device idle, and the input has nothing of the host";
-            remedy = "Trace the host's calls too.";
+        } else if (!m_limit.hasPath && m_profile.summaries[m_limit.runs.front()].hasRecords(Domain::Device)) {
+            where = "outside the device's timed work, and the input does not show what the host did meanwhile";
+            remedy = "Trace the host too, or use reckon record.";
         }
         return {fmt::format("Most of the time is unexplained: {} passes {}. {}", describeTime(m_scope, time), where,
                             remedy),
@@ -145,26 +152,30 @@ private:
                 continue;
             const ScopeSummary& scope = *found->second;
             const bool isLeading = scope.scope == m_scope.scope;
-            const bool blamesNothing = warning.code == "unattributed-time"
-                                    || (warning.code == "device-starved" && warning.target.empty());
+            const bool blamesNothing =
+                warning.code == "unattributed-time" || (warning.code == "device-starved" && warning.target.empty());
             if (isLeading && blamesNothing && isMostlyUnexplained())
                 continue;
             const auto runs = static_cast<double>(scope.timedIterations);
             const double stake = std::min(static_cast<double>(*warning.atStake) / runs, *scope.meanWall);
             const std::string place = isLeading ? "" : fmt::format("In {}: ", m_profile.scopes[scope.scope].name);
-            m_candidates.push_back({{fmt::format("{}{} At stake: {}.", place, warning.message, describeTime(scope, stake)),
-                                     warning.code, scope.scope, warning.target, stake},
-                                    stake / *scope.meanWall, stake * runs});
-            if (isLeading)
+            m_candidates.push_back(
+                {{fmt::format("{}{} At stake: {}.", place, warning.message, describeTime(scope, stake)), warning.code,
+                  scope.scope, warning.target, stake},
+                 stake / *scope.meanWall,
+                 stake * runs,
+                 isLeading && stake >= decisiveShare * *scope.meanWall});
+            if (isLeading) {
                 m_advised.emplace(warning.target, stake);
-            m_starved |= isLeading && warning.code == "device-starved";
+                m_codes.insert(warning.code);
+            }
         }
     }
 
-    void addCostlyName(std::string text, std::string_view code, NameId name, double perRun) {
-        const std::string_view target = m_profile.names[name];
+    void addCostlyName(std::string text, std::string_view code, std::string_view target, double perRun) {
         // A rule that names it says more than its cost does, unless that rule could save only a little of it.
-        if (const auto advice = m_advised.find(target); advice != m_advised.end() && advice->second >= perRun / 4)
+        if (const auto advice = m_advised.find(target);
+            !target.empty() && advice != m_advised.end() && advice->second >= perRun / 4)
             return;
         const double stake = std::min(perRun, m_scope.meanWall.value_or(perRun));
         m_candidates.push_back({{std::move(text), std::string(code), m_scope.scope, std::string(target), stake},
@@ -172,23 +183,50 @@ private:
                                 weightOfCostlyName * stake * m_runs});
     }
 
+    // A rule has said the same, with better advice.
+    bool isExplainedByRule(PathCost::Kind kind) const {
+        if (kind == PathCost::Kind::Queued)
+            return m_codes.contains("tiny-launches") || m_codes.contains("wait-after-launch");
+        return (kind == PathCost::Kind::OwnWork && m_codes.contains("device-starved"))
+            || (kind == PathCost::Kind::Copy && m_codes.contains("serial-copies"));
+    }
+
+    std::string describeCost(const PathCost& cost) const {
+        const std::string label = shortLabel(labelOf(m_profile.names, cost.name));
+        const std::string time = describeTime(m_scope, static_cast<double>(cost.time) / m_runs);
+        if (cost.kind == PathCost::Kind::Queued) {
+            const Nanos gap = cost.time / cost.stretches;
+            return fmt::format(
+                "Launched work waits to start for {} of the critical path, in gaps of {} on average; the "
+                "longest is before {}. {}",
+                time, formatDuration(gap), label,
+                gap > longestOverhead || cost.longest > cost.time / 2
+                    ? "Look for a missing flush, or for a dependency that was not recorded."
+                    : "Fuse kernels, so that there are fewer gaps.");
+        }
+        const Advice& advice = pathAdvice[static_cast<std::size_t>(cost.kind)];
+        const std::string op = cost.longestSpan.track == noId ? "" : operatorOf(m_profile, cost.longestSpan);
+        std::string remedy(advice.remedy);
+        if (cost.kind == PathCost::Kind::RuntimeCall && cost.longest > std::max(cost.time / 2, longestOverhead))
+            remedy = fmt::format("One call took {}, probably to start the runtime or to load code. Warm up before you "
+                                 "measure.",
+                                 formatDuration(cost.longest));
+        return fmt::format("{} {}{} takes {} of the critical path. {}", advice.subject, label,
+                           op.empty() ? "" : ", launched in " + shortLabel(op) + ",", time, remedy);
+    }
+
     void addPathCosts() {
         std::size_t added = 0;
         for (const PathCost& cost : pathCosts(m_profile, m_limit.runs)) {
-            const bool isWait = cost.kind == PathCost::Kind::RuntimeCall
-                             && roleOfCall(m_profile.names[cost.name]) == CallRole::Synchronize;
-            if (isWait || (cost.kind == PathCost::Kind::OwnWork && m_starved))
+            const std::string_view name = m_profile.names[cost.name];
+            const bool isWait = cost.kind == PathCost::Kind::RuntimeCall ? roleOfCall(name) == CallRole::Synchronize
+                                                                         : namesBlockedThread(name);
+            if (isWait || isExplainedByRule(cost.kind))
                 continue;
             if (++added > 2 * mostFindings)
                 return;
-            const Advice& advice = pathAdvice[static_cast<std::size_t>(cost.kind)];
-            const std::string op = cost.example.track == noId ? "" : operatorOf(m_profile, cost.example);
-            const double perRun = static_cast<double>(cost.time) / m_runs;
-            addCostlyName(fmt::format("{} {}{} takes {} of the critical path. {}", advice.subject,
-                                      shortLabel(labelOf(m_profile.names, cost.name)),
-                                      op.empty() ? "" : ", launched in " + shortLabel(op) + ",",
-                                      describeTime(m_scope, perRun), advice.remedy),
-                          advice.code, cost.name, perRun);
+            addCostlyName(describeCost(cost), pathAdvice[static_cast<std::size_t>(cost.kind)].code,
+                          cost.kind == PathCost::Kind::Queued ? "" : name, static_cast<double>(cost.time) / m_runs);
         }
     }
 
@@ -200,7 +238,7 @@ private:
         std::size_t added = 0;
         for (const Row& row : table.rows) {
             if (row.scope != m_scope.scope || row.domain != domain || !(row.selfShare > 0) || noCause[row.nameId]
-                || namesIdleThread(row.name))
+                || namesBlockedThread(row.name))
                 continue;
             if (++added > 2 * mostFindings)
                 return;
@@ -211,8 +249,8 @@ private:
             addCostlyName(fmt::format("{} takes {}{}{}. {}", shortLabel(row.label), describeTime(m_scope, perRun),
                                       isConcurrent ? ", added over calls that run at once" : "",
                                       calls >= 2 ? fmt::format(", in {} calls", formatMetric({}, calls)) : "",
-                                      calls >= 2 ? "Make it faster, or call it less often." : "Start tuning there."),
-                          domain == Domain::Device ? "costly-kernel" : "costly-host-work", row.nameId, perRun);
+                                      calls >= 2 ? "Make it faster, or call it less often." : "Make it faster."),
+                          domain == Domain::Device ? "costly-kernel" : "costly-host-work", row.name, perRun);
         }
     }
 
@@ -224,7 +262,7 @@ private:
     std::vector<Candidate> m_candidates;
     // The targets of the leading scope's warnings, with the largest stake of each.
     std::map<std::string, double, std::less<>> m_advised;
-    bool m_starved = false;
+    std::set<std::string> m_codes;
 };
 
 } // namespace

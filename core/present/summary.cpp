@@ -24,8 +24,10 @@ std::string describeWall(const Slice& slice, const ScopeSummary& scope, bool nam
     const std::string of = namesScope ? " of " + profile.scopes[scope.scope].name : "";
     const std::string wall = formatDuration(scope.meanWall);
     if (scope.timedIterations > 1) {
+        // Runs that the input only gives as a sum cannot be told from their warm-up.
+        const bool areSteady = scope.medianWall && !slice.selection().runs;
         return fmt::format("A run{} takes {} (mean of {})", of, wall,
-                           formatCount(scope.timedIterations, slice.selection().runs ? "chosen run" : "steady run"));
+                           formatCount(scope.timedIterations, areSteady ? "steady run" : "run"));
     }
     if (profile.runs[slice.runsOf(scope.scope).front()].membership == Membership::WholeSource)
         return fmt::format("The whole trace{} takes {}", of, wall);
@@ -56,10 +58,13 @@ std::string describeLimit(const ScopeLimit& limit) {
                            share(limit.onPath(Limit::Communication)));
         break;
     }
-    for (const auto& [other, words] : {std::pair(Limit::Host, "The host"), std::pair(Limit::Communication, "Communication")}) {
+    const auto mention = [&](Limit other, std::string_view words) {
         if (other != limit.limit && limit.onPath(other) >= noticeableShare * limit.wall)
-            text += fmt::format(" {} holds it up for {}.", words, share(limit.onPath(other)));
-    }
+            text += fmt::format(" {} it up for {}.", words, share(limit.onPath(other)));
+    };
+    mention(Limit::Host, "The host holds");
+    mention(Limit::Launches, "Launches hold");
+    mention(Limit::Communication, "Communication holds");
     return text;
 }
 
@@ -67,7 +72,7 @@ std::string describeDoubts(const Slice& slice, const ScopeSummary& scope, const 
     const Profile& profile = slice.profile();
     std::string text;
     if (limit.unexplained > limit.wall / 2)
-        text += fmt::format(" {} of that time is unexplained.", formatShare(limit.unexplained / limit.wall));
+        text += fmt::format(" {} of the run is unexplained.", formatShare(limit.unexplained / limit.wall));
     const std::vector<RunId>& runs = slice.runsOf(scope.scope);
     const auto incomplete = std::ranges::count_if(runs, [&profile](RunId run) { return !profile.runs[run].complete; });
     const bool lostRecords = std::ranges::count(profile.warnings, "lost-records", &Warning::code) > 0;
@@ -110,7 +115,8 @@ Summary summarizeSteady(const Slice& slice, KnownResults known) {
         return summary;
     }
     const bool namesScope = scopes.size() > 1 && scopes[1].meanWall;
-    summary.headline = describeWall(slice, scope, namesScope) + describeLimit(limit) + describeDoubts(slice, scope, limit);
+    summary.headline =
+        describeWall(slice, scope, namesScope) + describeLimit(limit) + describeDoubts(slice, scope, limit);
     if (!slice.selection().runs && !slice.selection().time)
         summary.outsideRuns = describeOutside(slice.profile().outside, limit.wall);
     return summary;
@@ -126,7 +132,8 @@ std::vector<ScopeSummary> rankScopes(const Slice& slice) {
                                   *scope.meanWall * static_cast<double>(scope.timedIterations)};
     }
     std::vector<ScopeSummary> scopes = slice.scopes();
-    std::ranges::stable_sort(scopes, std::greater<>(), [&ranks](const ScopeSummary& scope) { return ranks[scope.scope]; });
+    std::ranges::stable_sort(scopes, std::greater<>(),
+                             [&ranks](const ScopeSummary& scope) { return ranks[scope.scope]; });
     return scopes;
 }
 

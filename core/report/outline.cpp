@@ -116,7 +116,9 @@ private:
                 fmt::format("{} left out; {}.", formatCount(static_cast<std::int64_t>(all - shown), noun), where));
     }
 
-    bool isPerRun(ScopeId scope, Domain domain) const { return m_scope->isPerRun() && m_counts.of(scope, domain).timedIterations > 0; }
+    bool isPerRun(ScopeId scope, Domain domain) const {
+        return m_scope->isPerRun() && m_counts.of(scope, domain).timedIterations > 0;
+    }
 
     static std::string titled(Domain domain, std::string_view what, bool perRun) {
         return fmt::format("{} {}{}", domain == Domain::Host ? "Host" : "Device", what, perRun ? ", per run" : "");
@@ -173,9 +175,11 @@ private:
 
     void addAccounts(ScopeId scope, Domain domain) {
         const auto accounts =
-            std::ranges::equal_range(m_accounts, std::pair(scope, domain), {},
-                                     [](const AccountTotal& total) { return std::pair(total.scope, total.account.domain); });
-        for (const auto& [owner, iterations, account] : std::span(accounts.begin(), std::min(accounts.size(), accountTables))) {
+            std::ranges::equal_range(m_accounts, std::pair(scope, domain), {}, [](const AccountTotal& total) {
+                return std::pair(total.scope, total.account.domain);
+            });
+        for (const auto& [owner, iterations, account] :
+             std::span(accounts.begin(), std::min(accounts.size(), accountTables))) {
             if (iterations > 0)
                 addAccount(account, static_cast<double>(iterations));
         }
@@ -239,7 +243,8 @@ private:
         // What lies outside all runs has only dashes here, and a table of its own.
         std::ranges::copy_if(std::ranges::equal_range(allRoots, std::pair(scope, domain), {}, ownerOf),
                              std::back_inserter(roots), [&](NodeId root) {
-                                 return !perRun || m_options.fullTree || !m_tree.total(root) || m_tree.totalPerRun(root);
+                                 return !perRun || m_options.fullTree || !m_tree.total(root)
+                                     || m_tree.totalPerRun(root);
                              });
         // A tree without branches would only repeat the table.
         if (std::ranges::all_of(roots, [this](NodeId root) { return m_tree.children(root).empty(); }))
@@ -330,7 +335,8 @@ private:
         std::ranges::stable_sort(rows, std::greater<>(), &Row::selfOutsideRuns);
         TextTable table{{{"name", false}, {"on", false}, {"self"}}};
         for (const Row* row : std::span(rows).first(std::min(rows.size(), outsideLines)))
-            table.rows.push_back({row->label, std::string(domainName(row->domain)), formatDuration(row->selfOutsideRuns)});
+            table.rows.push_back(
+                {row->label, std::string(domainName(row->domain)), formatDuration(row->selfOutsideRuns)});
         add(Kind::Subheading, "Outside the runs, in all");
         add(std::move(table));
         addRest(outsideLines, rows.size(), "smaller row", "--filter narrows the table, and --format json has all");

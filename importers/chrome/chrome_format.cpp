@@ -35,9 +35,9 @@ public:
         , m_ownExport(m_sink, m_source, m_tracks) {}
 
     void feed(std::string_view text) override {
- m_head += text.substr(0, headLength - m_head.size());
- m_stream.feed(text);
- }
+        m_head += text.substr(0, headLength - m_head.size());
+        m_stream.feed(text);
+    }
     void finish() override;
 
 private:
@@ -364,7 +364,8 @@ void TraceImporter::finish() {
     if (m_hasSpans)
         return;
     if (contains(m_head, rocprofV3Key))
-        m_context.nothingToShow("this is the JSON of rocprofv3, which Reckon does not read. Record a Chrome trace with the first-generation rocprof --hip-trace, or with the framework's own profiler");
+        m_context.nothingToShow("this is the JSON of rocprofv3, which Reckon does not read. Record a Chrome trace with "
+                                "the first-generation rocprof --hip-trace, or with the framework's own profiler");
     else if (!m_firstProblem.empty())
         m_context.nothingToShow("no span of this trace can be read: " + m_firstProblem);
     else
@@ -376,7 +377,10 @@ void TraceImporter::finish() {
 
 Format format() {
     return {.title = "Chrome trace JSON",
-            .recognizesDocument = [](std::string_view head) { return looksLikeTrace(head) || contains(head.substr(0, headLength), rocprofV3Key); },
+            .recognizesDocument =
+                [](std::string_view head) {
+                    return looksLikeTrace(head) || contains(head.substr(0, headLength), rocprofV3Key);
+                },
             .makeDocumentImporter = [](ImportContext& context) -> std::unique_ptr<DocumentImporter> {
                 return std::make_unique<TraceImporter>(context);
             }};

@@ -55,7 +55,8 @@ const Translation* Dialects::translate(const Event& event) {
         known = readOnnxKernel(event);
     else if (category == "Node")
         known = readOnnxNode(event);
-    else if (category == "event" || category == "scheduler" || category == "orchestrator" || category == "graph_execution")
+    else if (category == "event" || category == "scheduler" || category == "orchestrator"
+             || category == "graph_execution")
         known = readSwimlane(event);
     if (!known)
         return nullptr;

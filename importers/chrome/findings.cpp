@@ -59,8 +59,8 @@ void Findings::addRuns() {
         sink.addRun({.source = m_source,
                      .scope = sink.scope(traceScope),
                      .process = track.process,
- .label = std::string(sink.catalog().names[step.name]),
- .step = step.number,
+                     .label = std::string(sink.catalog().names[step.name]),
+                     .step = step.number,
                      .start = step.range.start,
                      .end = step.range.end,
                      .membership = Membership::ByTime});

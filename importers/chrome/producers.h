@@ -38,7 +38,7 @@ Meaning meaningOf(std::string_view category, std::string_view name, std::string_
 
 // Adds the label and fields that the producer's naming implies.
 void describeName(NameInfo& info, const Meaning& meaning, std::string_view category, std::string_view name,
- std::string_view arguments);
+                  std::string_view arguments);
 
 // The N of "ProfilerStep#N".
 std::optional<std::int64_t> stepNumber(std::string_view name);

@@ -114,7 +114,7 @@ private slots:
         const auto profile = loopEndingIn([](AsyncProgram& program) { program.now += 50'000; });
         const Summary summary = summaryOf(profile);
         QCOMPARE(summary.findings.at(0).code, "unexplained-time");
-        QVERIFY(summary.headline.ends_with("99.4% of that time is unexplained."));
+        QVERIFY(summary.headline.ends_with("99.4% of the run is unexplained."));
     }
 
     void aThreadThatTakesItsTurnExplainsTheTime() {
@@ -129,6 +129,26 @@ private slots:
             program.thread = 1;
         });
         QCOMPARE(summaryOf(load(program)).findings.at(0).target, "backward");
+    }
+
+    void aBlockedThreadIsNotBlamedForWhatItWaitsFor() {
+        const auto profile = loopEndingIn([](AsyncProgram& program) {
+            program.span("block_until_ready", [&] {
+                program.thread = 2;
+                program.work("stage_buffers", 50'000);
+                program.thread = 1;
+            });
+        });
+        QCOMPARE(summaryOf(profile).findings.at(0).target, "stage_buffers");
+    }
+
+    void theStubOfALastStepIsNoRun() {
+        AsyncProgram program;
+        program.steps(3, [&](int step) {
+            if (step < 2)
+                program.work("solve", 5000);
+        });
+        COMPARE_NEAR(steadyWall(load(program)), 5000);
     }
 
     void aCallWaitsWhileItCannotReturn_data() {
@@ -172,7 +192,8 @@ private slots:
     }
 
     void aCollectiveIsCommunication() {
-        const auto profile = loopEndingIn([](AsyncProgram& program) { program.launch("ncclDevKernel_AllReduce", 30'000); });
+        const auto profile =
+            loopEndingIn([](AsyncProgram& program) { program.launch("ncclDevKernel_AllReduce", 30'000); });
         QCOMPARE(partOf(profile, 4, "communication"), 30'000);
         QCOMPARE(partOf(profile, 4, "kernels"), 10'000);
         QCOMPARE(limitOf(profile), "communication");
@@ -302,10 +323,11 @@ private slots:
 
     void templateKernelsGetLabelsThatDiffer() {
         AsyncProgram program;
-        for (const char* arguments : {"4, at::native::CUDAFunctor_add<float>, std::array<char*, 3ul> ",
-                                      "4, at::native::CUDAFunctor_add<c10::Half>, std::array<char*, 3ul> ",
-                                      "4, at::native::BinaryFunctor<float, at::native::MulFunctor<float> >, at::detail::Array<char*, 3> ",
-                                      "2, at::native::BinaryFunctor<float, at::native::MulFunctor<float> >, at::detail::Array<char*, 3> "})
+        for (const char* arguments :
+             {"4, at::native::CUDAFunctor_add<float>, std::array<char*, 3ul> ",
+              "4, at::native::CUDAFunctor_add<c10::Half>, std::array<char*, 3ul> ",
+              "4, at::native::BinaryFunctor<float, at::native::MulFunctor<float> >, at::detail::Array<char*, 3> ",
+              "2, at::native::BinaryFunctor<float, at::native::MulFunctor<float> >, at::detail::Array<char*, 3> "})
             program.launch(std::string("void at::native::elementwise<") + arguments + ">(int)", 10);
         std::set<std::string> labels;
         for (const Row& row : buildTable(Slice(load(program))).rows) {
@@ -320,7 +342,8 @@ private slots:
     void deviceTimeGroupsByTheOperatorThatLaunchedIt() {
         AsyncProgram program;
         program.span("aten::linear", [&] { program.span("aten::mm", [&] { program.launch("gemm", 700); }); });
-        program.span("aten::conv", [&] { program.span("wrapper.py", [&] { program.launch("gemm", 200); }, "python_function"); });
+        program.span("aten::conv",
+                     [&] { program.span("wrapper.py", [&] { program.launch("gemm", 200); }, "python_function"); });
         std::string groups;
         for (const Row& row : buildTable(Slice(load(program)), {.groupBy = "op"}).rows)
             groups += row.domain == Domain::Device ? row.name + " " + std::to_string(*row.self) + "; " : "";

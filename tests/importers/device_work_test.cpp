@@ -27,7 +27,8 @@ std::string accountsOf(const SharedProfile& profile, Domain domain) {
             continue;
         text += account.device + ":";
         for (const AccountPart& part : account.parts)
-            text += part.kind == PartKind::Idle || part.time == 0 ? "" : fmt::format(" {} {}", part.name, *part.time / 1000);
+            text += part.kind == PartKind::Idle || part.time == 0 ? ""
+                                                                  : fmt::format(" {} {}", part.name, *part.time / 1000);
         text += "; ";
     }
     return text;
@@ -55,8 +56,10 @@ private slots:
     }
 
     void onnxNodesThatShareANameKeepTheirOperators() {
-        QVERIFY(rowsOf(loadData("chrome/onnx_same_named_nodes.json"), Domain::Host, "op").starts_with("Conv 1804; Gemm 604; "));
-        const auto named = loadText(R"([{"ph":"X","cat":"Node","name":"n_kernel_time","ts":0,"dur":5,"args":{"op_name":"Add"}},
+        QVERIFY(rowsOf(loadData("chrome/onnx_same_named_nodes.json"), Domain::Host, "op")
+                    .starts_with("Conv 1804; Gemm 604; "));
+        const auto named =
+            loadText(R"([{"ph":"X","cat":"Node","name":"n_kernel_time","ts":0,"dur":5,"args":{"op_name":"Add"}},
                                         {"ph":"X","cat":"Node","name":"n_kernel_time","ts":5,"dur":3,"args":{"op_name":"Mul"}}])");
         QCOMPARE(rowsOf(named, Domain::Host, "op"), "Add 5; Mul 3; ");
     }
@@ -85,7 +88,8 @@ private slots:
     }
 
     void rocprofv3IsRefusedByName() {
-        QVERIFY(loadError(R"({"rocprofiler-sdk-tool":[{"metadata":{"pid":1}}]})").find("rocprofv3") != std::string::npos);
+        QVERIFY(loadError(R"({"rocprofiler-sdk-tool":[{"metadata":{"pid":1}}]})").find("rocprofv3")
+                != std::string::npos);
     }
 
     void taichiDevicesAreNeverAveraged() {

@@ -34,11 +34,13 @@ public:
 
     // A program may well need its result at the end of a run that it marked. Where the runs were only found, that
     // wait is the very thing that repeats.
-    void addRun(const Device& device, TimeRange window, bool waitMayEndRun) {
+    void addRun(const Device& device, TimeRange window, Nanos wall, bool waitMayEndRun) {
         m_device = &device;
-        m_pattern.wall += window.length();
+        m_pattern.working += window.length();
+        m_pattern.wall += wall;
         forEachSegmentIn(device.busy, window, [this](std::uint32_t key, Nanos length) {
-            Nanos& alone = key == static_cast<std::uint32_t>(WorkKind::Copy) ? m_pattern.copiesAlone : m_pattern.kernelsAlone;
+            Nanos& alone =
+                key == static_cast<std::uint32_t>(WorkKind::Copy) ? m_pattern.copiesAlone : m_pattern.kernelsAlone;
             (key == Segment::severalKeys ? m_pattern.overlap : alone) += length;
         });
         const auto startOf = [](const DeviceWork& work) { return work.range.start; };
@@ -73,7 +75,8 @@ private:
     NameId nameOf(SpanRef span) const { return m_profile.tracks[span.track].spans.name[span.index]; }
 
     static bool isOwnWork(IdleCause cause, const HostPiece& host) {
-        return cause == IdleCause::HostOutsideSpans || (cause == IdleCause::HostBusy && host.state == HostState::OwnWork);
+        return cause == IdleCause::HostOutsideSpans
+            || (cause == IdleCause::HostBusy && host.state == HostState::OwnWork);
     }
 
     void addWork(const DeviceWork& work) {
@@ -145,9 +148,12 @@ std::vector<LaunchPattern> measureLaunchPatterns(const Slice& slice) {
         const Device* device = profile.summaries[id].mainDevice;
         // Lost records would look like idle time.
         const bool isSound = run.complete || slice.countsPerRun(id);
-        if (device != nullptr && device->placed && isSound && (!profile.summaries[id].warmup() || slice.selection().runs))
-            meters.try_emplace(run.scope, profile)
-                .first->second.addRun(*device, workingWindow(slice, *device, id), foundPattern(run).empty());
+        const bool isSteady = !profile.summaries[id].warmup() || slice.selection().runs;
+        if (device == nullptr || !device->placed || !isSound || !isSteady || !profile.summaries[id].window)
+            continue;
+        const TimeRange window = workingWindow(slice, *device, id);
+        const Nanos wall = slice.selection().time ? window.length() : profile.summaries[id].window->length();
+        meters.try_emplace(run.scope, profile).first->second.addRun(*device, window, wall, foundPattern(run).empty());
     }
     std::vector<LaunchPattern> patterns;
     patterns.reserve(meters.size());

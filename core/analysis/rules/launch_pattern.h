@@ -12,6 +12,8 @@ inline constexpr Nanos tinyKernel = 25'000;
 struct LaunchPattern {
     ScopeId scope = noId;
     // The working windows of the steady runs, added up.
+    Nanos working = 0;
+    // The same runs whole, with a process's start-up and shutdown.
     Nanos wall = 0;
     std::int64_t launches = 0;
     Nanos kernelsAlone = 0;
@@ -35,7 +37,13 @@ struct LaunchPattern {
     // Idle while the host did work of its own, outside the gaps between tiny kernels.
     HostBlame starvation;
 
-    double shareOf(Nanos time) const { return wall > 0 ? static_cast<double>(time) / static_cast<double>(wall) : 0; }
+    // Rules are judged by the first, and their messages give the second.
+    double shareOfWorking(Nanos time) const {
+        return static_cast<double>(time) / static_cast<double>(std::max<Nanos>(working, 1));
+    }
+    double shareOf(Nanos time) const {
+        return static_cast<double>(time) / static_cast<double>(std::max<Nanos>(wall, 1));
+    }
 };
 
 std::vector<LaunchPattern> measureLaunchPatterns(const Slice& slice);

@@ -22,7 +22,7 @@ std::string nameOrEmpty(const Profile& profile, NameId name) {
 
 std::optional<Warning> deviceStarved(const Profile& profile, const LaunchPattern& pattern) {
     const Nanos starved = pattern.starvation.total();
-    if (pattern.shareOf(starved) < 2 * leastShare || pattern.launches < fewestLaunches / 2)
+    if (pattern.shareOfWorking(starved) < 2 * leastShare || pattern.launches < fewestLaunches / 2)
         return std::nullopt;
     const HostBlame::Culprit culprit = pattern.starvation.culprit(profile);
     const std::string where = culprit.name == noId ? "outside any span" : "in " + labelOf(profile.names, culprit.name);
@@ -36,7 +36,7 @@ std::optional<Warning> deviceStarved(const Profile& profile, const LaunchPattern
 }
 
 std::optional<Warning> tinyLaunches(const Profile& profile, const LaunchPattern& pattern) {
-    if (pattern.tinyKernels < 5 * fewestLaunches || pattern.shareOf(pattern.tinyOverhead) < 2 * leastShare)
+    if (pattern.tinyKernels < 5 * fewestLaunches || pattern.shareOfWorking(pattern.tinyOverhead) < 2 * leastShare)
         return std::nullopt;
     return Warning{.code = "tiny-launches",
                    .target = nameOrEmpty(profile, pattern.commonestTiny),
@@ -50,7 +50,7 @@ std::optional<Warning> tinyLaunches(const Profile& profile, const LaunchPattern&
 
 std::optional<Warning> waitAfterLaunch(const Profile& profile, const LaunchPattern& pattern) {
     if (pattern.awaitedLaunches < fewestLaunches || pattern.awaitedLaunches * 4 < pattern.launches * 3
-        || pattern.shareOf(pattern.awaitedIdle) < leastShare)
+        || pattern.shareOfWorking(pattern.awaitedIdle) < leastShare)
         return std::nullopt;
     return Warning{.code = "wait-after-launch",
                    .target = nameOrEmpty(profile, pattern.commonestAwaited),
@@ -66,12 +66,16 @@ std::optional<Warning> waitAfterLaunch(const Profile& profile, const LaunchPatte
 
 std::optional<Warning> serialCopies(const Profile&, const LaunchPattern& pattern) {
     const Nanos hideable = std::min(pattern.copiesAlone, pattern.kernelsAlone);
-    if (pattern.alternations < fewestLaunches / 4 || pattern.shareOf(hideable) < leastShare
+    if (pattern.alternations < fewestLaunches / 4 || pattern.shareOfWorking(hideable) < leastShare
         || pattern.overlap > pattern.copiesAlone / 4)
         return std::nullopt;
     return Warning{.code = "serial-copies",
-                   .message = fmt::format("Copies and kernels took turns {} times: {} of the time was copying, {} computing, and {} both. Copy the next batch on a second queue while this one computes.",
- formatCount(pattern.alternations), formatShare(pattern.shareOf(pattern.copiesAlone)), formatShare(pattern.shareOf(pattern.kernelsAlone)), formatShare(pattern.shareOf(pattern.overlap))),
+                   .message =
+                       fmt::format("Copies and kernels took turns {} times: {} of the time was copying, {} computing, "
+                                   "and {} both. Copy the next batch on a second queue while this one computes.",
+                                   formatCount(pattern.alternations), formatShare(pattern.shareOf(pattern.copiesAlone)),
+                                   formatShare(pattern.shareOf(pattern.kernelsAlone)),
+                                   formatShare(pattern.shareOf(pattern.overlap))),
                    .atStake = hideable};
 }
 

@@ -158,12 +158,13 @@ std::optional<Repetition> repetitionAround(const SpanColumns& spans, const NameT
 } // namespace
 
 std::optional<Repetition> findRepetition(const SpanColumns& spans, const NameTable& names,
- const std::vector<bool>& isStep) {
+                                         const std::vector<bool>& isStep) {
     std::uint32_t parent = noId;
     for (std::size_t depth = 0; depth < deepestSearch; ++depth) {
         const Siblings siblings(spans, parent);
         for (const std::vector<std::size_t>& anchor : anchorsOf(siblings)) {
-            if (std::optional<Repetition> found = repetitionAround(spans, names, siblings, anchor, isStep[siblings.name(anchor.front())]))
+            if (std::optional<Repetition> found =
+                    repetitionAround(spans, names, siblings, anchor, isStep[siblings.name(anchor.front())]))
                 return found;
         }
         // The loop may be inside the one span that holds most of the others.

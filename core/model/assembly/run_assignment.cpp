@@ -140,7 +140,8 @@ std::vector<Nanos> backlogLimits(const Profile& profile, const Windows& windows)
         const std::vector<std::uint32_t>& launches = profile.tracks[track].launches;
         const auto first = std::ranges::find_if(launches, [](std::uint32_t link) { return link != noId; });
         const SourceId source = profile.sourceOf(track);
-        if (first != launches.end() && firstEnds[source] < maxTime && profile.links[*first].from.time < firstEnds[source])
+        if (first != launches.end() && firstEnds[source] < maxTime
+            && profile.links[*first].from.time < firstEnds[source])
             limits[source] = std::max(limits[source], profile.links[*first].to.time);
     }
     return limits;
@@ -237,10 +238,11 @@ void addWholeSourceRuns(Profile& profile) {
 }
 
 // A run without a stated start or end reaches as far as its spans do.
-void completeRuns(Profile& profile) {
+void completeRuns(Profile& profile, const Windows& windows) {
     struct Reach {
         TimeRange range{maxTime, -maxTime};
         std::array<bool, 2> domains{};
+        std::size_t spans = 0;
     };
     std::vector<Reach> reaches(profile.runs.size());
     for (TrackId track = 0; track < profile.tracks.size(); ++track) {
@@ -260,6 +262,7 @@ void completeRuns(Profile& profile) {
                 measured = true;
             }
             reaches[run].range = range;
+            reaches[run].spans += end - first;
             reaches[run].domains[domain] |= measured;
         }
     }
@@ -278,6 +281,14 @@ void completeRuns(Profile& profile) {
         // A last mark with nothing after it only ends the run before.
         if (!run.end)
             run.complete = false;
+    }
+    // A profiler that stops inside a step leaves a stub of it, with nothing in it.
+    for (const auto& [owner, runs] : windows) {
+        if (runs.size() < 2 || reaches[runs.back()].spans != 1)
+            continue;
+        const Reach& before = reaches[runs[runs.size() - 2]];
+        if (before.spans > 1 && reaches[runs.back()].range.length() < before.range.length() / 10)
+            profile.runs[runs.back()].complete = false;
     }
 }
 
@@ -359,7 +370,7 @@ void assignRuns(Profile& profile) {
         }
     }
     addWholeSourceRuns(profile);
-    completeRuns(profile);
+    completeRuns(profile, windows);
 }
 
 } // namespace reckon::assembly

@@ -69,8 +69,8 @@ bool othersKeepStep(const Profile& profile, const std::vector<TrackId>& threads,
             if (turn != loop.turns.end() && turn->start <= spans.start[span])
                 turn = std::ranges::upper_bound(turn, loop.turns.end(), spans.start[span], {}, &TimeRange::start);
             // A span across several turns is a thread's lifetime, not a job.
-            for (; turn != loop.turns.end() && turn->start < spans.end(span)
-                   && spans.duration[span] / 3 < turn->length();
+            for (;
+                 turn != loop.turns.end() && turn->start < spans.end(span) && spans.duration[span] / 3 < turn->length();
                  ++turn)
                 ++straddled;
         }
@@ -181,9 +181,9 @@ void dropDerivedRuns(Profile& profile, bool keepsFound) {
         profile.runs, [&](const Run& run) { return hasFoundRuns[run.source] && foundPattern(run).empty(); });
     std::vector<bool> dropped;
     for (const Run& run : profile.runs) {
-        dropped.push_back((!keepsFound && !foundPattern(run).empty())
-                          || (run.membership == Membership::WholeSource
-                              && profile.scopes[run.scope].name == bookkeepingScope));
+        dropped.push_back(
+            (!keepsFound && !foundPattern(run).empty())
+            || (run.membership == Membership::WholeSource && profile.scopes[run.scope].name == bookkeepingScope));
     }
     for (const TallySnapshot& snapshot : profile.snapshots)
         dropped[snapshot.run] = false;

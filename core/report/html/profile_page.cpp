@@ -55,7 +55,8 @@ private:
         std::vector<const Row*> rows;
         for (const Row& row : m_table.rows)
             rows.push_back(&row);
-        std::ranges::stable_sort(rows, std::greater{}, [](const Row* row) { return std::tuple(row->rankedTime(), row->self, row->count); });
+        std::ranges::stable_sort(rows, std::greater{},
+                                 [](const Row* row) { return std::tuple(row->rankedTime(), row->self, row->count); });
         return rows;
     }
 
@@ -211,8 +212,8 @@ private:
 
     void addNames() {
         m_page.section("Names");
-        m_page.paragraph(
-            "Self time leaves out what a name calls. Names are ranked by their self time in runs, and a share is of all such time in its scope and domain.");
+        m_page.paragraph("Self time leaves out what a name calls. Names are ranked by their self time in runs, and a "
+                         "share is of all such time in its scope and domain.");
         if (!m_options.table.filter.empty())
             m_page.paragraph(fmt::format("Only names that match {} are listed.", m_options.table.filter));
         const std::span<const Row* const> rows = std::span(m_rows).first(std::min(m_rows.size(), mostRows));
@@ -245,8 +246,7 @@ private:
             grid.columns.push_back({m_profile.metrics[metric].label});
         const bool manyDomains =
             std::ranges::any_of(rows, [&](const Row* row) { return row->domain != rows.front()->domain; });
-        const bool perRun =
-            std::ranges::any_of(m_scopes, &ScopeSummary::isPerRun);
+        const bool perRun = std::ranges::any_of(m_scopes, &ScopeSummary::isPerRun);
         for (const Row* row : rows)
             grid.rows.push_back(cellsOf(*row, manyDomains, perRun, metrics));
         dropEmptyColumns(grid);
@@ -259,8 +259,7 @@ private:
         for (const ScopeSummary& scope : std::span(m_scopes).first(std::min(m_scopes.size(), mostScopesShown))) {
             PlotSeries series{"c0"};
             for (const RunId run : m_slice.runsOf(scope.scope)) {
-                if (m_slice.countsPerRun(run)
-                    && m_profile.summaries[run].wall)
+                if (m_slice.countsPerRun(run) && m_profile.summaries[run].wall)
                     series.times.push_back(*m_profile.summaries[run].wall);
             }
             if (series.times.size() < 3)
