@@ -21,7 +21,9 @@ WorkList workEndingIn(const std::vector<const Device*>& devices, TimeRange range
             list.push_back(&device->work[*work]);
     }
     if (devices.size() > 1)
-        std::ranges::stable_sort(list, {}, [](const DeviceWork* work) { return work->range.end; });
+        std::ranges::stable_sort(list, {}, [](const DeviceWork* work) {
+            return std::tuple(work->range.end, work->range.start, work->launched);
+        });
     return list;
 }
 

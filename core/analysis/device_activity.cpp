@@ -127,13 +127,16 @@ struct BusiestThreads {
     TrackId mostSpans = noId;
 };
 
+// `markers` has, for each process, a thread that marks runs and makes runtime calls, or noId.
 TrackId driverAmong(const Profile& profile, const std::map<TrackId, std::size_t>& launches,
-                    const std::vector<ThreadTraits>& traits, TrackId mostSpans) {
+                    const std::vector<ThreadTraits>& traits, const std::vector<TrackId>& markers, TrackId mostSpans) {
     for (const auto& [track, count] : launches) {
         if (traits[track].marksRuns)
             return track;
     }
     const TrackId driver = drivingThread(profile, launches);
+    if (const TrackId marker = markers[profile.trackInfos[driver].process]; marker != noId)
+        return marker;
     // A thread that only ever launches, and never waits, works for another.
     const bool serves = traits[driver].calls == traits[driver].spans && !traits[driver].waits && mostSpans != noId
                      && traits[mostSpans].spans > traits[driver].spans && traits[mostSpans].calls == 0
@@ -203,7 +206,9 @@ DeviceActivity::DeviceActivity(const Profile& profile)
         if (device.work.empty())
             continue;
         std::tie(device.source, device.process) = owner;
-        std::ranges::stable_sort(device.work, {}, [](const DeviceWork& work) { return work.range.start; });
+        std::ranges::stable_sort(device.work, {}, [](const DeviceWork& work) {
+            return std::tuple(work.range.start, work.launched, work.range.end);
+        });
         m_devices.push_back(std::move(device));
     }
     m_waits = findWaits(profile, m_devices);
@@ -232,6 +237,7 @@ void DeviceActivity::classify(const Profile& profile, TrackId track, const std::
 void DeviceActivity::findDrivers(const Profile& profile) {
     std::vector<ThreadTraits> traits(m_states.size());
     std::vector<BusiestThreads> busiest(profile.sources.size());
+    std::vector<TrackId> markers(profile.processes.size(), noId);
     for (TrackId track = 0; track < m_states.size(); ++track) {
         const std::vector<HostState>& states = m_states[track];
         if (states.empty())
@@ -242,6 +248,8 @@ void DeviceActivity::findDrivers(const Profile& profile) {
         own.waits = std::ranges::count(profile.tracks[track].spans.kind, SpanKind::Wait) > 0;
         for (std::uint32_t span = 0; span < states.size() && !own.marksRuns; ++span)
             own.marksRuns = marksRun(profile, {track, span});
+        if (own.marksRuns && own.calls > 0)
+            markers[profile.trackInfos[track].process] = track;
         auto& [mostCalls, mostSpans] = busiest[profile.sourceOf(track)];
         const auto score = [&traits](TrackId thread) {
             return std::tuple(traits[thread].calls, traits[thread].marksRuns, traits[thread].spans);
@@ -259,7 +267,7 @@ void DeviceActivity::findDrivers(const Profile& profile) {
         }
         const auto [mostCalls, mostSpans] = busiest[device.source];
         if (!launches.empty())
-            device.driver = driverAmong(profile, launches, traits, mostSpans);
+            device.driver = driverAmong(profile, launches, traits, markers, mostSpans);
         else if (!device.hasLaunches)
             device.driver = mostCalls;
         if (device.driver != noId)

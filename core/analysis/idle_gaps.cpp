@@ -16,12 +16,14 @@ void IdleTotals::addGap(const Profile& profile, const DeviceActivity& activity, 
     });
 }
 
-std::vector<IdleShare> IdleTotals::shares(std::size_t spans) const {
+std::vector<IdleShare> IdleTotals::shares(const NameTable& names, std::size_t spans) const {
     std::vector<IdleShare> all;
     all.reserve(m_times.size());
     for (const auto& [key, time] : m_times)
         all.push_back({key.first, key.second, time});
-    std::ranges::stable_sort(all, std::greater<>(), &IdleShare::time);
+    std::ranges::sort(all, {}, [&names](const IdleShare& share) {
+        return std::tuple(-share.time, share.cause, share.span == noId ? std::string_view() : names[share.span]);
+    });
 
     std::vector<IdleShare> listed;
     IdleShare others{IdleCause::HostBusy};
@@ -82,8 +84,8 @@ std::vector<IdleGap> rankIdleGaps(const Slice& slice, std::size_t limit) {
         totals.addGap(profile, *profile.activity, *device, range);
         const auto next = std::ranges::lower_bound(device->work, range.end, {},
                                                    [](const DeviceWork& work) { return work.range.start; });
-        gaps.push_back(
-            {range, device->process, run, next == device->work.end() ? SpanRef() : next->span, totals.shares(3)});
+        gaps.push_back({range, device->process, run, next == device->work.end() ? SpanRef() : next->span,
+                        totals.shares(profile.names, 3)});
     }
     return gaps;
 }

@@ -19,7 +19,7 @@ class IdleTotals {
 public:
     void addGap(const Profile& profile, const DeviceActivity& activity, const Device& device, TimeRange gap);
     // Largest first, naming at most `spans` of the host's spans.
-    std::vector<IdleShare> shares(std::size_t spans) const;
+    std::vector<IdleShare> shares(const NameTable& names, std::size_t spans) const;
 
 private:
     std::map<std::pair<IdleCause, NameId>, Nanos> m_times;

@@ -23,7 +23,7 @@ void fillDeviceAccount(Account& account, const Profile& profile, const DeviceAct
 
     IdleTotals idle;
     DeviceActivity::forEachGap(device, window, [&](TimeRange gap) { idle.addGap(profile, activity, device, gap); });
-    for (const IdleShare& share : idle.shares(namedHostSpans)) {
+    for (const IdleShare& share : idle.shares(profile.names, namedHostSpans)) {
         const bool known = share.cause != IdleCause::Unknown;
         account.parts.push_back({known ? "idle: " + describeIdleCause(profile, share.cause, share.span) : "idle",
                                  share.time, PartKind::Idle});

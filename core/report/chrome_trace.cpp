@@ -145,6 +145,11 @@ private:
                 .text("note", info.placementNote)
                 .text("process_name", m_profile.processes[info.process].name)
                 .text("process_id", m_profile.processes[info.process].pid);
+            if (info.clock != noId) {
+                const std::optional<ClockMapping>& mapping = m_profile.calibrations[info.clock].mapping;
+                facts.text("clock", m_profile.clocks[info.clock].name);
+                addKnown(facts, "clock_error_ns", mapping ? std::optional(mapping->errorBound) : std::nullopt);
+            }
             m_writer.event('M', "reckon_track", rows.back()).arguments(facts.json());
         }
         return rows[lane];

@@ -24,6 +24,17 @@ Domain domainOf(std::string_view facts) {
     return textOf(facts, "domain") == domainName(Domain::Device) ? Domain::Device : Domain::Host;
 }
 
+// Exported times lie on the common axis already, so all that is left of a clock is how far they may be off.
+ClockId clockOf(ProfileSink& sink, std::string_view facts) {
+    const std::optional<std::string> name = memberOf(facts, "clock");
+    if (!name)
+        return noId;
+    const ClockId clock = sink.addClock({.name = *name});
+    if (const std::optional<Nanos> error = numberOf(facts, "clock_error_ns"))
+        sink.clockPair(clock, {0, 0, *error});
+    return clock;
+}
+
 // "kernel,estimated,level=2".
 void readCategory(std::string_view category, SpanRecord& span) {
     for (; !category.empty(); consume(category, ",")) {
@@ -61,6 +72,7 @@ void OwnExport::defineTrack(const Event& event) {
                              .name = textOf(facts, "name"),
                              .sortIndex = thread.sortIndex.value_or(0),
                              .nesting = textOf(facts, "nesting") == "level" ? Nesting::ByLevel : Nesting::ByTime,
+                             .clock = clockOf(m_sink, facts),
                              .placementNote = textOf(facts, "note")};
         known->second = m_sink.addTrack(info);
         m_trackInfos.emplace(known->second, info);

@@ -17,7 +17,7 @@ private slots:
         QTest::addColumn<QString>("target");
         QTest::newRow("starved") << "starved" << "device-starved" << "prepare batch";
         QTest::newRow("tiny") << "tiny" << "tiny-launches" << "churn";
-        QTest::newRow("waits") << "waits" << "wait-after-launch" << "clFinish";
+        QTest::newRow("waits") << "waits" << "wait-after-launch" << "churn";
         QTest::newRow("copies") << "copies" << "serial-copies" << "";
         QTest::newRow("compiles") << "compiles" << "steady-compilation" << "clBuildProgram";
     }

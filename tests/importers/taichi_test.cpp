@@ -170,7 +170,8 @@ private slots:
         const SharedProfile profile = loadData("taichi/scoped_edges.txt");
         QCOMPARE(rowOf(profile, "stage one").sum, Nanos{70} * 60'000'000'000);
         QCOMPARE(rowOf(profile, "few_minutes").self, 0);
-        QVERIFY(treeText(profile).find("still_open 0/0\n  finished_child 2500000/2500000\n") != std::string::npos);
+        QVERIFY(treeText(profile).find("still_open 2500000/0\n  finished_child 2500000/2500000\n")
+                != std::string::npos);
         QCOMPARE(warningsOf(profile, "missing-end").at(0).target, "still_open");
         QCOMPARE(profile->warnings.size(), 1U);
     }

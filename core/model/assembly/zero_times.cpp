@@ -24,19 +24,21 @@ Nanos firstNonZeroStart(const StagedTrack& track) {
 }
 
 std::vector<bool> sourcesFarFromZero(const Profile& profile, const std::vector<StagedTrack>& tracks) {
-    std::vector<bool> late(profile.sources.size());
+    std::vector<Nanos> latest(profile.sources.size());
     for (TrackId track = 0; track < tracks.size(); ++track) {
-        if (isOnAxis(profile, track) && tracks[track].latest > day)
-            late[profile.sourceOf(track)] = true;
+        if (const SourceId source = profile.sourceOf(track); isOnAxis(profile, track))
+            latest[source] = std::max(latest[source], tracks[track].latest);
     }
     std::vector<Nanos> first(profile.sources.size(), maxTime);
     for (TrackId track = 0; track < tracks.size(); ++track) {
-        if (const SourceId source = profile.sourceOf(track); late[source] && isOnAxis(profile, track))
+        if (const SourceId source = profile.sourceOf(track); latest[source] > day && isOnAxis(profile, track))
             first[source] = std::min(first[source], firstNonZeroStart(tracks[track]));
     }
-    for (SourceId source = 0; source < late.size(); ++source)
-        late[source] = first[source] > day && first[source] < maxTime;
-    return late;
+    std::vector<bool> far(profile.sources.size());
+    for (SourceId source = 0; source < far.size(); ++source)
+        far[source] =
+            first[source] > day && first[source] < maxTime && latest[source] - first[source] < first[source] / 10;
+    return far;
 }
 
 } // namespace

@@ -12,7 +12,7 @@ struct ZeroTimes {
     std::vector<LinkEnd> launches;
 };
 
-// Drops the records at time zero from each source whose other times all lie more than a day later.
+// Drops the records at time zero from each source whose other times all lie close together, more than a day later.
 ZeroTimes dropZeroTimes(Profile& profile, std::vector<StagedTrack>& tracks);
 
 } // namespace reckon::assembly
