@@ -30,12 +30,14 @@ std::pair<Descriptor, Descriptor> makePipe(const std::string& program) {
 
 HeldSignals::HeldSignals() {
     sigemptyset(&m_awaited);
-    for (const int signal : {SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD})
+    for (const int signal : {SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGIO, SIGPWR, SIGCHLD})
+        sigaddset(&m_awaited, signal);
+    for (int signal = SIGRTMIN; signal <= SIGRTMAX; ++signal)
         sigaddset(&m_awaited, signal);
     if (!isIgnored(SIGHUP)) // As under nohup.
         sigaddset(&m_awaited, SIGHUP);
     // Ignored, it would make the kernel discard the program's status.
-    std::signal(SIGCHLD, SIG_DFL);
+    m_childrenWereIgnored = std::signal(SIGCHLD, SIG_DFL) == SIG_IGN;
 
     // Blocked, these two leave a failed write to be reported by its error.
     sigset_t blocked = m_awaited;
@@ -48,6 +50,12 @@ std::optional<siginfo_t> HeldSignals::take(Nanos timeout) const {
     const timespec limit{timeout / second, timeout % second};
     siginfo_t details{};
     return sigtimedwait(&m_awaited, &details, &limit) > 0 ? std::optional(details) : std::nullopt;
+}
+
+void HeldSignals::restore() const {
+    if (m_childrenWereIgnored)
+        std::signal(SIGCHLD, SIG_IGN);
+    pthread_sigmask(SIG_SETMASK, &m_original, nullptr);
 }
 
 bool HeldSignals::asksToStop(int signal) {
@@ -75,7 +83,7 @@ DetachedProgram::DetachedProgram(const std::vector<std::string>& command, const 
             const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
             for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
                 dup2(nothing, stream);
-            pthread_sigmask(SIG_SETMASK, &signals.originalMask(), nullptr);
+            signals.restore();
             if (char go = 0; read(waitingEnd.get(), &go, 1) == 1)
                 execute(command);
         }
@@ -101,13 +109,14 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command, const HeldSi
     if (m_pid == 0) {
         dup2(streams.output, STDOUT_FILENO);
         dup2(streams.error, STDERR_FILENO);
-        pthread_sigmask(SIG_SETMASK, &signals.originalMask(), nullptr);
+        signals.restore();
         const int error = execute(command);
         _exit(write(childsEnd.get(), &error, sizeof error) > 0 ? 0 : 1);
     }
     if (m_pid < 0)
         throw systemFailure(command.front(), "cannot start it");
     childsEnd = Descriptor();
+    m_witness.emplace();
     if (int error = 0; read(failures.get(), &error, sizeof error) == sizeof error) {
         waitpid(m_pid, nullptr, 0);
         throw systemFailure(command.front(), "cannot start it", error);
@@ -130,9 +139,8 @@ void ChildProcess::supervise(const HeldSignals& signals) {
         }
         if (HeldSignals::asksToStop(signal->si_signo))
             m_interrupted = true;
-        // Keys at a terminal signal its whole foreground group, so the program has that one already.
-        const bool fromKeyboard = signal->si_code == SI_KERNEL && signal->si_signo != SIGHUP;
-        if (!m_exited && !fromKeyboard)
+        const bool programHasIt = m_witness->alsoReceived(signal->si_signo) && getpgid(m_pid) == getpgrp();
+        if (!m_exited && !programHasIt)
             kill(m_pid, signal->si_signo);
     }
 }

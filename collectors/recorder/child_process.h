@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collectors/recorder/descriptor.h"
+#include "collectors/recorder/group_witness.h"
 #include "core/model/ids.h"
 
 #include <atomic>
@@ -22,12 +23,13 @@ public:
     // Waits up to `timeout` for one. Returns its details, or nothing.
     std::optional<siginfo_t> take(Nanos timeout) const;
     static bool asksToStop(int signal);
-    // The mask that the recorder started with, for the programs that it starts.
-    const sigset_t& originalMask() const { return m_original; }
+    // In a forked child: gives it the signal settings that the recorder started with.
+    void restore() const;
 
 private:
     sigset_t m_awaited{};
     sigset_t m_original{};
+    bool m_childrenWereIgnored = false;
 };
 
 struct ChildExit {
@@ -68,6 +70,7 @@ private:
     std::atomic<bool> m_hasDescendants = true;
     std::atomic<bool> m_interrupted = false;
     std::atomic<bool> m_done = false;
+    std::optional<GroupWitness> m_witness;
     // A thread of its own, so that neither a signal nor the time of the exit waits for a slow disk or pipe.
     std::thread m_supervisor;
 };
