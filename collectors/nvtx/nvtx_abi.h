@@ -47,4 +47,24 @@ struct CallbackTable {
 inline constexpr std::uint32_t callbackTableId = 1;
 using GetExportTable = const void* (*)(std::uint32_t id);
 
+// Each of NVTX's extensions has function slots of its own, numbered from 0.
+struct ExtensionSegment {
+    std::size_t id;
+    std::size_t slotCount;
+    Handler* slots;
+};
+
+struct Extension {
+    std::uint16_t nvtxVersion;
+    std::uint16_t size;
+    std::uint16_t id;
+    // The high byte changes when the slots do.
+    std::uint16_t compatibility;
+    std::size_t segmentCount;
+    ExtensionSegment* segments;
+};
+
+inline constexpr std::uint16_t payloadExtension = 2;
+inline constexpr std::uint16_t counterExtension = 4;
+
 } // namespace reckon::nvtx

@@ -193,6 +193,21 @@ int popIn(const Entry* domain) {
     return noDepth;
 }
 
+// The calls of the payload extension have no message. What follows the domain is a payload, which is not read.
+constexpr const char* payloadName = "(payload)";
+
+void markWithPayload(const Entry* domain) {
+    markIn(domain, payloadName);
+}
+
+int pushWithPayload(const Entry* domain) {
+    return pushIn(domain, payloadName);
+}
+
+std::uint64_t startWithPayload(const Entry* domain) {
+    return startIn(domain, payloadName);
+}
+
 template <typename Char>
 void nameCategoryIn(const Entry* domain, std::uint32_t category, const Char* name) {
     lookUp({.kind = Entry::Kind::Category, .text = Text().add(name).data(), .domain = domain, .category = category},
@@ -273,6 +288,26 @@ extern "C" RECKON_API int InitializeInjectionNvtx2(GetExportTable getExportTable
          inDefaultDomain<endIn>(), inDefaultDomain<pushIn<Attributes>>(), inDefaultDomain<pushIn<char>>(),
          inDefaultDomain<pushIn<wchar_t>>(), inDefaultDomain<popIn>(), inDefaultDomain<nameCategoryIn<char>>(),
          inDefaultDomain<nameCategoryIn<wchar_t>>(), handler(nameThread<char>), handler(nameThread<wchar_t>)});
+}
+
+// Called once by each library for each extension that it uses. 0 leaves the extension's calls doing nothing.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" RECKON_API int InitializeInjectionNvtxExtension(const Extension* extension) {
+    if (extension->id == counterExtension)
+        reckon_warn("not-recorded", "The program uses NVTX's counter extension, whose samples are not recorded.");
+    if (extension->id != payloadExtension)
+        return 0;
+    constexpr std::size_t firstSlot = 2;
+    const std::array handlers{handler(markWithPayload), handler(pushWithPayload), handler(popIn),
+                              handler(startWithPayload), handler(endIn)};
+    if (extension->compatibility >> 8 != 1 || extension->segmentCount == 0
+        || extension->segments->slotCount < firstSlot + handlers.size()) {
+        reckon_warn("not-recorded", "This version of NVTX's payload extension is not known. Its ranges are missing, "
+                                    "and other NVTX ranges may have wrong lengths.");
+        return 0;
+    }
+    std::ranges::copy(handlers, extension->segments->slots + firstSlot);
+    return 1;
 }
 
 } // namespace reckon::nvtx
