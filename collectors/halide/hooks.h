@@ -1,5 +1,4 @@
-// Stands between a Halide runtime and its print and trace handlers. This library is preloaded into every program,
-// so it loads libreckon only once it has found Halide.
+// Stands between a Halide runtime and its print and trace handlers. Both of Halide's collectors are built on it.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +8,12 @@ namespace reckon::halide {
 using PrintHandler = void (*)(void* context, const char* text);
 using TraceHandler = std::int32_t (*)(void* context, const void* event);
 
+// Tells the recorder that this process has Halide.
+void announce();
+
+// Records the text if it is part of a profiler's report.
+void takeText(const char* text);
+
 // Each replaces the handler by one that records and then calls it.
 void wrapPrint(PrintHandler& handler);
 // Halide's own handler prints every event, so while recording it is called only if HL_TRACE_FILE asks for it.
@@ -17,9 +22,12 @@ void wrapTrace(TraceHandler& handler, bool isHalidesOwn);
 // Whether trace events may go to the recording alone.
 bool replacesTracing();
 
-// For reports that only Reckon has asked for.
-void hideJitReports(bool hide);
-// On the thread that makes the call.
-void beginJitCall();
+// On the thread that makes the call. `start` is negative if it is not known.
+void beginJitCall(std::int64_t start);
+
+// The entry point for a runtime that is compiled into the program. It takes that runtime's variables, of which the
+// second may be null.
+using WrapCompiled = void (*)(PrintHandler* print, TraceHandler* trace);
+inline constexpr const char* wrapCompiledName = "reckon_halide_compiled";
 
 } // namespace reckon::halide

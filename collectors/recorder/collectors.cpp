@@ -2,52 +2,69 @@
 
 #include "collectors/wire/rendezvous.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <sstream>
 
 namespace reckon {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr const char* preloadVariable = "LD_PRELOAD";
 
-// Replaces any library of the same name, so that one recorder inside another does not load it twice.
-void joinList(const std::string& variable, const std::filesystem::path& library) {
-    const char* before = std::getenv(variable.c_str());
-    std::istringstream entries(before ? before : "");
-    std::string list;
-    for (std::string entry; std::getline(entries, entry, ':');) {
-        if (!entry.empty() && std::filesystem::path(entry).filename() != library.filename())
-            list += entry + ':';
+std::string valueOf(const std::string& variable) {
+    const char* value = std::getenv(variable.c_str());
+    return value ? value : "";
+}
+
+// Keeps the user's value letter for letter, since even an empty entry can have a meaning. Only an entry of the same
+// name is replaced, so that one recorder inside another does not load a library twice.
+void joinList(const std::string& variable, const fs::path& entry) {
+    std::string list = valueOf(variable);
+    const char* separators = variable == preloadVariable ? ": " : ":";
+    for (std::size_t start = 0; start < list.size();) {
+        const std::size_t length = std::min(list.find_first_of(separators, start), list.size()) - start;
+        if (fs::path(list.substr(start, length)).filename() == entry.filename()) {
+            setenv(variable.c_str(), list.replace(start, length, entry).c_str(), 1);
+            return;
+        }
+        start += length + 1;
     }
     // Python runs only the first sitecustomize that it finds. Ours runs the next.
-    if (variable == "PYTHONPATH" && !list.empty())
-        list = library.string() + ':' + list.substr(0, list.size() - 1);
+    if (list.empty())
+        list = entry;
+    else if (variable == "PYTHONPATH")
+        list = entry.string() + ':' + list;
     else
-        list += library.string();
+        list += ':' + entry.string();
     setenv(variable.c_str(), list.c_str(), 1);
 }
 
-std::string obstacleTo(const InstalledCollector& collector) {
+// The build makes a folder for each value of ${PLATFORM} where it knows them all.
+fs::path preloadEntry(const fs::path& folder) {
+    std::error_code unknown;
+    return folder / (fs::exists(folder / "lib32", unknown) ? "${PLATFORM}" : "") / "libreckon-preload.so";
+}
+
+std::string obstacleTo(const InstalledCollector& collector, const std::string& value) {
     const bool preloaded = collector.variable == preloadVariable;
-    const char* method = std::getenv("RECKON_UR_METHOD");
-    if (collector.id == wire::Collector::UnifiedRuntime && method && std::string_view(method) == "off")
-        return "turned off by RECKON_UR_METHOD";
     if (collector.joinsList && collector.path.find_first_of(preloaded ? ": " : ":") != std::string::npos)
         return collector.variable + " cannot hold the path " + collector.path + "; move the installation";
+    if (!collector.joinsList && !value.empty() && fs::path(value).filename() != fs::path(collector.path).filename())
+        return collector.variable + " holds one tool, and Reckon yields to " + value + "; unset it to record";
     return {};
 }
 
 // The loader finds a layer through its manifest. Ours goes first, so that the user's layers see what it adds.
-void enableVulkanLayer(const std::filesystem::path& library) {
-    const std::filesystem::path manifest = library.parent_path() / "reckon-vulkan.json";
+void enableVulkanLayer(const fs::path& library) {
+    const fs::path manifest = library.parent_path() / "reckon-vulkan.json";
     joinList("VK_ADD_LAYER_PATH", manifest);
     // Where this one is set, the loader ignores the other.
     if (std::getenv("VK_LAYER_PATH"))
         joinList("VK_LAYER_PATH", manifest);
     const std::string name = "VK_LAYER_RECKON_timing";
-    const char* before = std::getenv("VK_INSTANCE_LAYERS");
-    if (const std::string others = before ? before : ""; others.find(name) == std::string::npos)
+    if (const std::string others = valueOf("VK_INSTANCE_LAYERS"); others.find(name) == std::string::npos)
         setenv("VK_INSTANCE_LAYERS", (others.empty() ? name : name + ':' + others).c_str(), 1);
     // Without it, ggml names no pipeline and marks no graph.
     setenv("GGML_VK_DEBUG_MARKERS", "1", 0);
@@ -56,7 +73,6 @@ void enableVulkanLayer(const std::filesystem::path& library) {
 } // namespace
 
 std::vector<InstalledCollector> installedCollectors() {
-    namespace fs = std::filesystem;
     std::error_code unknown;
     const fs::path libraries = fs::read_symlink("/proc/self/exe", unknown).parent_path().parent_path() / "lib";
     std::vector<InstalledCollector> collectors{
@@ -66,7 +82,7 @@ std::vector<InstalledCollector> installedCollectors() {
          "NVTX ranges and marks, with no rebuild and no GPU"},
         {wire::Collector::OpenCl, "OPENCL_LAYERS", libraries / "reckon/libreckon-opencl.so",
          "OpenCL kernels, copies, maps, builds and waits, where the ICD loader supports layers", true},
-        {wire::Collector::UnifiedRuntime, preloadVariable, libraries / "reckon/libreckon-ur_preload.so",
+        {wire::Collector::UnifiedRuntime, preloadVariable, libraries / "reckon/libreckon-unified_runtime.so",
          "SYCL and Unified Runtime commands, profiling tags, builds and waits; so far run on a CPU device only", true},
         {wire::Collector::Vulkan, "VK_ADD_LAYER_PATH", libraries / "reckon/libreckon-vulkan.so",
          "Vulkan dispatches, copies, render passes, submits, waits and pipeline builds; has run on lavapipe and an "
@@ -81,21 +97,41 @@ std::vector<InstalledCollector> installedCollectors() {
     };
     for (InstalledCollector& collector : collectors) {
         collector.present = fs::exists(collector.path, unknown);
-        collector.obstacle = obstacleTo(collector);
+        collector.obstacle = obstacleTo(collector, valueOf(collector.variable));
+        if (collector.id == wire::Collector::UnifiedRuntime && valueOf("RECKON_UR_METHOD") == "off")
+            collector.obstacle = "turned off by RECKON_UR_METHOD";
     }
     return collectors;
+}
+
+std::vector<std::string> collectorsLeftOut(const std::vector<std::string>& environment) {
+    std::vector<std::string> sentences;
+    for (const InstalledCollector& collector : installedCollectors()) {
+        const std::string prefix = collector.variable + '=';
+        const auto entry =
+            std::ranges::find_if(environment, [&](const auto& each) { return each.starts_with(prefix); });
+        const std::string obstacle =
+            obstacleTo(collector, entry == environment.end() ? "" : entry->substr(prefix.size()));
+        if (collector.present && !obstacle.empty()) {
+            sentences.push_back(std::string(wire::collectorNames[static_cast<std::size_t>(collector.id)])
+                                + " was not recorded: " + obstacle + '.');
+        }
+    }
+    return sentences;
 }
 
 void prepareEnvironment(const std::string& mode) {
     setenv(wire::modeVariable, mode.c_str(), 1);
     setenv(preparedVariable, "1", 1);
-    // AddressSanitizer otherwise refuses to run after a preloaded library, even one that replaces nothing of libc.
+    // AddressSanitizer otherwise refuses to run after a preloaded library.
     joinList("ASAN_OPTIONS", "verify_asan_link_order=0");
     for (const InstalledCollector& collector : installedCollectors()) {
         if (!collector.present || collector.variable.empty() || !collector.obstacle.empty())
             continue;
         if (collector.id == wire::Collector::Vulkan)
             enableVulkanLayer(collector.path);
+        else if (collector.variable == preloadVariable)
+            joinList(collector.variable, preloadEntry(fs::path(collector.path).parent_path()));
         else if (collector.joinsList)
             joinList(collector.variable, collector.path);
         else

@@ -24,6 +24,9 @@ struct InstalledCollector {
 // Found relative to the running program, so that the installed tree can be moved.
 std::vector<InstalledCollector> installedCollectors();
 
+// A sentence for each collector that a program with this environment, as NAME=VALUE, has to do without.
+std::vector<std::string> collectorsLeftOut(const std::vector<std::string>& environment);
+
 // Set wherever the collectors have been put into the environment.
 inline constexpr const char* preparedVariable = "RECKON_PREPARED";
 

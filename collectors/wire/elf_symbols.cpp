@@ -3,7 +3,6 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -30,8 +29,8 @@ std::string_view mapFile(const char* path) {
     const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
         return {};
-    struct stat status{};
-    const auto size = fstat(file, &status) == 0 && S_ISREG(status.st_mode) ? static_cast<size_t>(status.st_size) : 0;
+    // Not fstat, which the preloaded library would not find in a glibc before 2.33.
+    const auto size = static_cast<size_t>(lseek(file, 0, SEEK_END));
     const void* bytes = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
     close(file);
     return bytes == MAP_FAILED ? std::string_view() : std::string_view(static_cast<const char*>(bytes), size);

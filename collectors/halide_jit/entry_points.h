@@ -1,0 +1,47 @@
+// How the preloaded library hands libHalide's calls to the JIT collector. Each comes with the function that it was
+// meant for. Pointers stand for Halide's own types, whose sizes differ between its versions.
+#pragma once
+
+namespace reckon::halide {
+
+// Its destructor has it built in the caller's memory, as the real one is. It must never be copied.
+struct Module {
+    ~Module() {} // NOLINT(modernize-use-equals-default)
+};
+
+// Pipeline::compile_to_module.
+using Compile = Module (*)(void* pipeline, void* arguments, void* name, const void* target, int linkage);
+// Any of the functions that run a pipeline. None has more than five arguments, and all of those go in registers.
+using Run = void* (*)(void*, void*, void*, void*, void*);
+// JITSharedRuntime::populate_jit_handlers.
+using Populate = void (*)(void* context, const void* handlers);
+// JITModule::find_symbol_by_name.
+using FindSymbol = void* (*)(const void* module, const void* name);
+
+struct JitCollector {
+    Module (*compile)(Compile real, void* pipeline, void* arguments, void* name, const void* target, int linkage);
+    void* (*run)(Run real, void*, void*, void*, void*, void*);
+    void (*populate)(Populate real, void* context, const void* handlers);
+    void* (*findSymbol)(FindSymbol real, const void* module, const void* name);
+};
+
+// Takes any address inside libHalide. Returns null for a Halide that it does not know.
+using OpenJitCollector = const JitCollector* (*)(const void* address);
+inline constexpr const char* openJitCollectorName = "reckon_halide_jit";
+
+} // namespace reckon::halide
+
+#define HALIDE_STRING "NSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE"
+#define HALIDE_COMPILE                                                                                                 \
+    "_ZN6Halide8Pipeline17compile_to_moduleERKSt6vectorINS_8ArgumentESaIS2_EERK" HALIDE_STRING                         \
+    "RKNS_6TargetENS_11LinkageTypeE"
+#define HALIDE_FIND_SYMBOL "_ZNK6Halide8Internal9JITModule19find_symbol_by_nameERK" HALIDE_STRING
+#define HALIDE_POPULATE                                                                                                \
+    "_ZN6Halide8Internal16JITSharedRuntime21populate_jit_handlersEPNS_14JITUserContextERKNS_11JITHandlersE"
+
+// Every way to run a pipeline ends in one of these. Older versions also take a ParamMap.
+#define HALIDE_REALIZE "_ZN6Halide8Pipeline7realizeEPNS_14JITUserContextENS0_14RealizationArgERKNS_6TargetE"
+#define HALIDE_INFER_BOUNDS                                                                                            \
+    "_ZN6Halide8Pipeline18infer_input_boundsEPNS_14JITUserContextENS0_14RealizationArgERKNS_6TargetE"
+#define HALIDE_WITH_PARAM_MAP "RKNS_8ParamMapE"
+#define HALIDE_CALL_CALLABLE "_ZNK6Halide8Callable14call_argv_fastEmPKPKv"
