@@ -41,19 +41,26 @@ RECKON_API reckon_track* createTrack(wire::Collector collector, const reckon_dev
 RECKON_API void markTrack(const reckon_track* track, const char* name, std::uint64_t time,
                           std::span<const reckon_arg> arguments);
 
+// Add 1 for device work that is still to be reported, and -1 once it has been. `session` is the one that it was
+// launched in. The recorder warns of what is left at the end.
+RECKON_API void countUnread(wire::Collector collector, std::uint64_t session, int change);
+
 // Set while this thread is in a call that one collector records or makes, and that the others must therefore ignore.
 RECKON_API bool& insideCollector();
 
 } // namespace reckon::client
 
-// For collectors that load the library by hand, from Python or only once they have found their runtime.
+// For collectors that load the library by hand, as from Python.
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
-// The number of the collector with this name, for the next two.
+// The number of the collector with this name, for the functions below.
 RECKON_API int reckon_collector_id(const char* name);
 // reckon_end() ends the span. Returns a moment inside it, as reckon_launch_here() does.
 RECKON_API reckon_launch reckon_collector_begin(int collector, const char* name, reckon_kind kind);
 RECKON_API reckon_track* reckon_collector_track(int collector, const reckon_device* device, const char* name);
+// These two are countUnread() and a way to set insideCollector().
+RECKON_API void reckon_collector_unread(int collector, uint64_t session, int change);
+RECKON_API void reckon_collector_inside(bool inside);
 // Arrives as a CollectorMessage, in order with this thread's other records.
 RECKON_API void reckon_collector_message(const char* topic, int64_t number, const char* text);
 }

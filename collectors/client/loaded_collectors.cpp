@@ -22,6 +22,14 @@ reckon_track* reckon_collector_track(int collector, const reckon_device* device,
     return reckon::client::createTrack(static_cast<Collector>(collector), device, name);
 }
 
+void reckon_collector_unread(int collector, uint64_t session, int change) {
+    reckon::client::countUnread(static_cast<Collector>(collector), session, change);
+}
+
+void reckon_collector_inside(bool inside) {
+    reckon::client::insideCollector() = inside;
+}
+
 void reckon_collector_message(const char* topic, int64_t number, const char* text) {
     if (ThreadWriter* writer = ThreadWriter::active()) {
         writer->write(reckon::wire::RecordType::Message, ThreadWriter::Weight::Detail, {},

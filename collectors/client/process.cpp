@@ -4,6 +4,7 @@
 #include "collectors/wire/clocks.h"
 
 #include <pthread.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -56,12 +57,18 @@ wire::Ticket ticketOfAncestors(const wire::Rendezvous& rendezvous) {
 }
 
 wire::Ticket inheritedTicket(const wire::Rendezvous& rendezvous, const wire::Gate* forkedFrom) {
-    if (const wire::Ticket ticket{forkedFrom ? forkedFrom->ticket.load() : 0}; wire::isLive(ticket))
-        return ticket;
-    const char* text = secure_getenv(wire::ticketVariable);
-    if (const wire::Ticket ticket{text ? std::strtoull(text, nullptr, 10) : 0}; wire::isLive(ticket))
-        return ticket;
-    return ticketOfAncestors(rendezvous);
+    const wire::Ticket parents{forkedFrom ? forkedFrom->ticket.load() : 0};
+    if (wire::isLive(parents))
+        return parents;
+    const char* text = std::getenv(wire::ticketVariable);
+    const wire::Ticket given{text ? std::strtoull(text, nullptr, 10) : 0};
+    // A setuid program must not write into memory that its caller has chosen.
+    if (getauxval(AT_SECURE) == 0 && wire::isLive(given))
+        return given;
+    const wire::Ticket ancestors = ticketOfAncestors(rendezvous);
+    if (ancestors.bits == 0)
+        wire::reportAbsence(parents.bits != 0 ? parents : given);
+    return ancestors;
 }
 
 // The gate is made before the ancestors are asked, and a recorder opens theirs before it lists the directory.

@@ -94,12 +94,15 @@ void ThreadWriter::join(wire::Ticket ticket) {
     m_ticket = ticket;
     const int file = wire::openSession(ticket);
     const int problem = file < 0 ? errno : mapTable(file);
-    if (problem == 0)
+    if (problem == 0) {
         claimRing(file);
-    else if (problem == ENOENT || problem == ESRCH)
+    } else if (problem == ENOENT || problem == ESRCH || problem == EXDEV) {
+        // The recorder has gone, or this process has moved out of its reach, as by changing its user.
+        wire::reportAbsence(ticket);
         abandon(ticket);
-    else
+    } else {
         reportProblem(problem);
+    }
     if (file >= 0)
         close(file);
 }

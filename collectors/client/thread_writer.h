@@ -30,6 +30,9 @@ public:
 
     std::uint64_t now() const { return wire::readTicks(m_link.usesCycleCounter); }
     std::uint32_t sessionTag() const { return m_ticket.tag(); }
+    std::atomic<std::int64_t>& unreadWork(wire::Collector collector) const {
+        return m_link.table->unreadWork[static_cast<std::size_t>(collector)];
+    }
     std::uint32_t serial() const { return m_link.serial; }
     std::uint64_t position() const { return m_link.ring.position(); }
     // Cleared for the next record.

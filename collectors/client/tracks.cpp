@@ -91,6 +91,12 @@ void markTrack(const reckon_track* track, const char* name, std::uint64_t time, 
     }
 }
 
+void countUnread(wire::Collector collector, std::uint64_t session, int change) {
+    ThreadWriter* writer = ThreadWriter::active();
+    if (writer && writer->sessionTag() == wire::Ticket{session}.tag())
+        writer->unreadWork(collector).fetch_add(change, std::memory_order_relaxed);
+}
+
 bool& insideCollector() {
     [[gnu::tls_model("initial-exec")]] static constinit thread_local bool inside = false;
     return inside;

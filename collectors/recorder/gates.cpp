@@ -44,8 +44,6 @@ wire::Ticket offer(wire::Gate& gate, wire::Ticket ticket) {
 std::string explain(int problem) {
     if (problem == EPROTO)
         return "its libreckon is of another version than this recorder";
-    if (problem == EXDEV)
-        return "it runs in another pid namespace, so run reckon inside the container";
     return std::strerror(problem);
 }
 
@@ -81,7 +79,8 @@ bool descendsFrom(int pid, int ancestor) {
 
 OpenGates::OpenGates(const wire::ProcessIdentity& root, wire::Ticket ticket)
     : m_root(root)
-    , m_ticket(ticket) {
+    , m_ticket(ticket)
+    , m_absentees(root.pid, ticket) {
     if (const MappedGate gate = mapGate(m_rendezvous, root, true)) {
         if (const wire::Ticket held = offer(*gate, ticket); held.bits != ticket.bits)
             throw Failure(fmt::format("process {} is being recorded by process {}", root.pid, held.recorderPid()));
@@ -97,6 +96,7 @@ std::vector<std::string> OpenGates::close() {
     const wire::Ticket ticket = std::exchange(m_ticket, {});
     if (ticket.bits == 0)
         return problems;
+    problems = m_absentees.finish();
     // The root first, so that no new descendant takes the ticket from it.
     if (const MappedGate gate = mapGate(m_rendezvous, m_root, false); gate && gate->problem.load() == 0) {
         std::uint64_t expected = ticket.bits;

@@ -1,6 +1,7 @@
 // Wakes a process and everything that it has started or will start, and returns them all to their dormant state.
 #pragma once
 
+#include "collectors/recorder/absentees.h"
 #include "collectors/wire/rendezvous.h"
 
 #include <string>
@@ -22,13 +23,14 @@ public:
     OpenGates(const wire::ProcessIdentity& root, wire::Ticket ticket);
     ~OpenGates() { close(); }
 
-    // Returns a sentence for each process that could not join the session.
+    // Returns a sentence for each process or collector that could not join the session.
     std::vector<std::string> close();
 
 private:
     wire::Rendezvous m_rendezvous;
     wire::ProcessIdentity m_root;
     wire::Ticket m_ticket;
+    Absentees m_absentees;
 };
 
 } // namespace reckon

@@ -129,6 +129,9 @@ void Recording::finish(const RecordingEnd& end) {
     for (const std::string& problem : end.problems)
         m_catalog.warn("not-recorded", problem);
     reportDrops();
+    // At a detach, some work is always under way.
+    if (end.wholeProcess || !end.cutOff)
+        reportUnreadWork();
     reportSource(end);
 }
 
@@ -149,6 +152,17 @@ void Recording::reportDrops() {
                                 formatCount(counts.droppedSpans - m_droppedSpansBefore, "span"),
                                 formatCount(counts.droppedOthers - m_droppedOthersBefore, "other record"),
                                 ringless ? "a ring was full or a thread could not get one" : "a ring was full")});
+}
+
+void Recording::reportUnreadWork() {
+    for (std::size_t collector = 0; collector < wire::collectorNames.size(); ++collector) {
+        if (m_session.table().unreadWork[collector].load() > 0) {
+            m_catalog.warn("untimed-commands",
+                           fmt::format("Some {} work had not finished, or had not been read yet, when its process "
+                                       "ended, so only its calls are shown.",
+                                       wire::collectorNames[collector]));
+        }
+    }
 }
 
 void Recording::reportSource(const RecordingEnd& end) {

@@ -46,6 +46,7 @@ private:
     std::size_t drainSlot(std::size_t slot, bool checkOwner);
     ProcessDecoder& findProcess(int pid, std::uint64_t image, std::string_view name);
     void reportDrops();
+    void reportUnreadWork();
     void reportSource(const RecordingEnd& end);
 
     SharedSession m_session;

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -85,6 +86,24 @@ int openSession(Ticket ticket) {
         return -1;
     }
     return file;
+}
+
+sockaddr_un absenceAddress(Ticket ticket) {
+    sockaddr_un address{.sun_family = AF_UNIX};
+    std::snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "reckon-%" PRIu64, ticket.bits);
+    return address;
+}
+
+void reportAbsence(Ticket ticket) {
+    const int channel = ticket.bits != 0 ? socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0) : -1;
+    if (channel < 0)
+        return;
+    Absence absence{.pidNamespace = pidNamespace()};
+    std::snprintf(absence.name.data(), absence.name.size(), "%s", program_invocation_short_name);
+    const sockaddr_un address = absenceAddress(ticket);
+    sendto(channel, &absence, sizeof absence, MSG_NOSIGNAL, reinterpret_cast<const sockaddr*>(&address),
+           sizeof address);
+    close(channel);
 }
 
 Rendezvous::Rendezvous() {

@@ -4,6 +4,8 @@
 
 #include "collectors/wire/session_layout.h"
 
+#include <sys/un.h>
+
 namespace reckon::wire {
 
 // Replaces the default rendezvous directory, /dev/shm/reckon-UID.
@@ -39,6 +41,18 @@ Path rendezvousPath();
 bool isLive(Ticket ticket);
 // A descriptor of the session's memory, or -1 with errno set.
 int openSession(Ticket ticket);
+
+// What a process that cannot join a session sends to its recorder. An abstract socket carries it, since that can be
+// reached from another user's process and from another pid namespace.
+struct Absence {
+    std::uint64_t pidNamespace = 0;
+    // As in /proc/PID/comm.
+    std::array<char, 16> name{};
+};
+
+sockaddr_un absenceAddress(Ticket ticket);
+// Does nothing if the recorder has gone.
+void reportAbsence(Ticket ticket);
 
 // The open rendezvous directory.
 class Rendezvous {

@@ -6,7 +6,7 @@
 
 namespace reckon::wire {
 
-// Changes with anything in this file or in records.h.
+// Changes with anything in this file or in records.h that an older libreckon would misread.
 inline constexpr std::uint64_t layoutVersion = 1;
 inline constexpr const char* sessionFileName = "reckon-session";
 
@@ -70,6 +70,9 @@ struct SessionTable {
 
     std::array<Slot, maxSlots> ringSlots;
     std::array<char, siteCells * siteCellBytes> sites;
+    // By collector: above 0 while it knows of device work that it has not reported. What is left when the program has
+    // ended was lost, however it ended.
+    alignas(cacheLine) std::array<std::atomic<std::int64_t>, collectorNames.size()> unreadWork;
 };
 
 // A multiple of every page size in use.

@@ -1,0 +1,41 @@
+// Finds what a recording has to do without: processes that cannot reach the recorder, and collectors that were left
+// out. Most such processes report themselves. Those that cannot are looked for in /proc.
+#pragma once
+
+#include "collectors/recorder/descriptor.h"
+#include "collectors/wire/rendezvous.h"
+
+#include <map>
+#include <set>
+#include <thread>
+#include <vector>
+
+namespace reckon {
+
+class Absentees {
+public:
+    // Watches the process `root` and its descendants, on a thread of its own.
+    Absentees(int root, wire::Ticket ticket);
+    ~Absentees() { stop(); }
+
+    // A sentence for each. Processes of one name that are absent for one reason share theirs.
+    std::vector<std::string> finish();
+
+private:
+    void watch();
+    void receive();
+    void search();
+    void add(int pid, std::string_view name, std::string_view reason);
+    void stop();
+
+    int m_root;
+    std::vector<std::string> m_collectorsLeftOut;
+    Descriptor m_socket;
+    Descriptor m_stopEvent;
+    std::set<int> m_pids;
+    // By name and reason.
+    std::map<std::pair<std::string, std::string_view>, std::int64_t> m_counts;
+    std::thread m_thread;
+};
+
+} // namespace reckon
