@@ -1,6 +1,7 @@
 #include "collectors/device/command_tracker.h"
 
 #include "collectors/client/process.h"
+#include "collectors/device/polling.h"
 
 #include <cxxabi.h>
 #include <unistd.h>
@@ -21,14 +22,15 @@ constexpr std::size_t quickLookAhead = 16;
 constexpr std::uint64_t pollsPerThoroughSweep = 20;
 
 // In the order of CommandTracker::Problem.
-constexpr std::array<const char*, 7> problemTexts{
+constexpr std::array<const char*, 8> problemTexts{
     "returned no event",
     "have no profiling times, as on a queue that was made without profiling by some other route",
     "have impossible profiling times",
     "failed on the device",
     "were enqueued while too many others were unfinished",
-    "had not finished when the program or its runtime ended",
+    "had not finished when their context or runtime ended",
     "cannot be followed, because the loader does not say where their arguments are or hides its functions",
+    "waited for events while another queue was capturing a graph, and may have become part of it",
 };
 
 template <typename Value, typename... Parameters>
@@ -150,6 +152,7 @@ void CommandTracker::track(void* queue, const char* call, const Command& command
     held->name()[nameBytes - 1] = '\0';
 
     m_heldBytes += bytes;
+    client::countUnread(m_runtime.collector, held->session, 1);
     held->next = m_inbox.load(std::memory_order_relaxed);
     while (!m_inbox.compare_exchange_weak(held->next, held)) {}
     m_poller.wake();
@@ -157,6 +160,7 @@ void CommandTracker::track(void* queue, const char* call, const Command& command
 
 void CommandTracker::discard(Command* command) {
     m_runtime.release(command->event);
+    client::countUnread(m_runtime.collector, command->session, -1);
     m_heldBytes -= command->allocatedBytes;
     std::free(command);
 }
@@ -210,6 +214,8 @@ void CommandTracker::sweep(Queue& queue, Depth depth) {
 }
 
 void CommandTracker::sweep(Depth depth) {
+    if (m_pauses > 0 && depth != Depth::Abandon)
+        return;
     const client::KeepErrno keepErrno;
     const Unobserved unobserved;
     Command* oldest = nullptr;
@@ -238,21 +244,21 @@ void CommandTracker::collect() {
     sweep(Depth::Quick);
 }
 
-void CommandTracker::waited() {
-    constexpr int earlyWaits = 32;
-    constexpr std::size_t fewCommands = 32 * sizeof(Command);
-    constexpr std::int64_t interval = 100'000'000;
-    if (const std::uint64_t session = reckon_session(); m_waitsSession != session) {
-        m_waitsSession = session;
-        m_earlyWaits = earlyWaits;
-    }
-    const std::int64_t now = reckon_now();
-    if (m_earlyWaits > 0 && m_heldBytes < fewCommands)
-        --m_earlyWaits;
-    else if (now < m_nextCollection)
-        return;
-    m_nextCollection = now + interval;
+void CommandTracker::polled(const char* call, void* event, bool isDone) {
+    if (notePoll(m_runtime.collector, call, handleOf(event), isDone ? 1 : 0) && isDone)
+        collect();
+}
+
+void CommandTracker::pause() {
     collect();
+    const Lock lock(m_sweepMutex);
+    ++m_pauses;
+}
+
+void CommandTracker::resume() {
+    const Lock lock(m_sweepMutex);
+    if (m_pauses > 0)
+        --m_pauses;
 }
 
 void CommandTracker::abandon(Dependents dependents) {
@@ -292,11 +298,6 @@ void CommandTracker::stopAtExit(void* self) {
     tracker.tellClocks(&DeviceClock::publish);
 }
 
-void CommandTracker::warnOfUnfinished() {
-    if (m_heldBytes.load() != 0 && m_pid.load() == getpid())
-        warn(Problem::Unfinished);
-}
-
 Submission::Submission(CommandTracker& tracker, const char* call, bool blocking, void** event)
     : m_tracker(tracker)
     , m_call(call)
@@ -311,7 +312,7 @@ Submission::~Submission() {
     m_span.reset();
     m_unobserved.reset();
     if (m_blocking)
-        m_tracker.waited();
+        m_tracker.collect();
 }
 
 void Submission::accepted(void* queue, const Work& work) {

@@ -1,5 +1,5 @@
 // Follows the commands of an EventRuntime from their calls until they are complete. A submitting thread only hands its
-// command over. The collector's own thread reads the times, and now and then so does a thread that has waited.
+// command over. The collector's own thread reads the times, and so does a thread that has waited.
 #pragma once
 
 #include "collectors/device/device_timeline.h"
@@ -47,12 +47,15 @@ public:
 
     // Takes over one reference to `command.event`.
     void track(void* queue, const char* call, const Command& command);
-    // Reports the commands that are complete. Never waits for one that is not.
+    // Reports the commands that are complete, and never waits for one that is not. Call it after each of the
+    // program's waits, so that what the program knows to be done is in the capture however it ends.
     void collect();
-    // Collects after a recording's first waits, if that is quick, and then ten times a second. That gives tight bounds
-    // on the clock, and keeps the work of a short program that is killed next, yet costs a busy program's threads
-    // little.
-    void waited();
+    // Call it after the program has asked for an event's status.
+    void polled(const char* call, void* event, bool isDone);
+    // While there are more pauses than resumptions, no event is asked for its status.
+    void pause();
+    void resume();
+    bool isPaused() const { return m_pauses.load() > 0; }
     // The events that depend on an object of the runtime; without a test, all.
     struct Dependents {
         bool (*includes)(void* event, void* object) = nullptr;
@@ -60,10 +63,17 @@ public:
     };
     // For when that object is about to go: collects, and lets go of its unfinished events.
     void abandon(Dependents dependents);
-    // For the library's destructor. It makes no call into the runtime.
-    void warnOfUnfinished();
 
-    enum class Problem : std::uint8_t { NoEvent, NoTimes, ImpossibleTimes, Failed, TooMany, Unfinished, UnknownLayout };
+    enum class Problem : std::uint8_t {
+        NoEvent,
+        NoTimes,
+        ImpossibleTimes,
+        Failed,
+        TooMany,
+        Unfinished,
+        UnknownLayout,
+        MaybeCaptured
+    };
     // Once in each recording.
     void warn(Problem problem);
 
@@ -102,13 +112,11 @@ private:
     // Newest first.
     std::atomic<Command*> m_inbox = nullptr;
     std::atomic<std::size_t> m_heldBytes = 0;
-    std::array<std::atomic<std::uint64_t>, 7> m_warnedIn{};
+    std::array<std::atomic<std::uint64_t>, 8> m_warnedIn{};
     std::atomic<int> m_pid = 0;
-    std::atomic<std::uint64_t> m_waitsSession = 0;
-    std::atomic<int> m_earlyWaits = 0;
-    std::atomic<std::int64_t> m_nextCollection = 0;
 
     Mutex m_sweepMutex;
+    std::atomic<int> m_pauses = 0;
     LinkedQueue<Queue> m_busyQueues;
     Dependents m_abandoned;
     std::uint64_t m_polls = 0;

@@ -79,7 +79,7 @@ struct Hook<Id, Result (*)(Parameters...)> {
             return real(arguments...);
         }();
         if (call.kind == RECKON_KIND_WAIT)
-            tracker.waited();
+            tracker.collect();
         return result;
     }
 
@@ -102,6 +102,13 @@ struct Hook<Id, Result (*)(Parameters...)> {
         return result;
     }
 };
+
+cl_int getEventInfo(cl_event event, cl_event_info what, size_t room, void* value, size_t* size) {
+    const cl_int result = driver.clGetEventInfo(event, what, room, value, size);
+    if (what == CL_EVENT_COMMAND_EXECUTION_STATUS && result == CL_SUCCESS && value && device::shouldRecord())
+        tracker.polled("clGetEventInfo", event, *static_cast<const cl_int*>(value) <= CL_COMPLETE);
+    return result;
+}
 
 constexpr int maxPlatforms = 4;
 device::Mutex extensionMutex;
@@ -202,6 +209,7 @@ void hookCalls(cl_icd_dispatch& table) {
     HOOK(clCreateImage, .kind = RECKON_KIND_RUNTIME_CALL);
     HOOK(clSVMAlloc, .kind = RECKON_KIND_RUNTIME_CALL);
 
+    table.clGetEventInfo = getEventInfo;
     if (table.clGetExtensionFunctionAddressForPlatform)
         table.clGetExtensionFunctionAddressForPlatform = extensionAddress;
 }

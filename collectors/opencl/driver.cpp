@@ -1,6 +1,8 @@
 // The layer's entry points, and what it asks of the driver.
 #include "collectors/opencl/driver.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -72,10 +74,22 @@ constexpr device::EventRuntime runtime{
     .readClock = readClock};
 
 cl_icd_dispatch layer;
-std::atomic<bool> initialised;
+// Where the loader that has this layer begins in memory.
+std::atomic<void*> ownLoader;
 
-[[gnu::destructor]] void finish() {
-    tracker.warnOfUnfinished();
+// Returns whether the loader at this address is the first to ask for the layer.
+bool adoptLoader(const void* address) {
+    Dl_info loader{};
+    if (dladdr(address, &loader) == 0)
+        return false;
+    if (void* first = nullptr; !ownLoader.compare_exchange_strong(first, loader.dli_fbase)) {
+        if (first != loader.dli_fbase)
+            reckon_warn("not-recorded", "The program has a second OpenCL loader, whose calls are not recorded.");
+        return false;
+    }
+    // The program may close the loader while events are still to be read through it, and may open it again.
+    dlopen(loader.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    return true;
 }
 
 } // namespace
@@ -113,7 +127,7 @@ extern "C" RECKON_API cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch*
     constexpr std::size_t entryBytes = sizeof(void*);
     constexpr std::size_t needed = offsetof(cl_icd_dispatch, clGetEventProfilingInfo) / entryBytes + 1;
     // There is one table, so a second loader in the process, or a second mention in the list, goes without the layer.
-    if (!below || !ownEntries || !own || entries < needed || initialised.exchange(true))
+    if (!below || !ownEntries || !own || entries < needed || !adoptLoader(__builtin_return_address(0)))
         return CL_INVALID_VALUE;
     const std::size_t bytes = std::min(entries * entryBytes, sizeof driver);
     std::memcpy(&driver, below, bytes);

@@ -62,6 +62,15 @@ Call::Call(std::size_t index, Arguments arguments)
     case Role::Compile:
         beginSpan(RECKON_KIND_COMPILE);
         break;
+    case Role::EventInfo:
+        m_unobserved.emplace();
+        break;
+    case Role::BeginCapture:
+        // On CUDA, asking for any event's status from any thread can make the capture fail.
+        tracker.pause();
+        beginSpan(RECKON_KIND_RUNTIME_CALL);
+        break;
+    case Role::EndCapture:
     case Role::Plain:
         beginSpan(RECKON_KIND_RUNTIME_CALL);
         break;
@@ -105,10 +114,25 @@ void Call::beginCommand() {
         m_span.emplace(wire::Collector::UnifiedRuntime, m_function.name, RECKON_KIND_RUNTIME_CALL);
         return;
     }
+    // A captured command is stored and does not run.
+    if (tracker.isPaused()
+        && (mayBeCapturing(*static_cast<void**>(addressOf(*layout[Argument::Queue]))) || waitsForEvents(layout))) {
+        beginSpan(RECKON_KIND_RUNTIME_CALL);
+        return;
+    }
     m_layout = &layout;
     m_submission.emplace(tracker, m_function.name, read<std::uint8_t>(Argument::Blocking) != 0,
                          read<void**>(Argument::Event));
     replace(Argument::Event, m_submission->event());
+}
+
+// Another queue joins a capture with the first command that waits for one of its events.
+bool Call::waitsForEvents(const Layout& layout) const {
+    const std::optional<Place>& count = layout[Argument::AwaitedEvents];
+    if (!count || *static_cast<const std::uint32_t*>(addressOf(*count)) == 0)
+        return false;
+    tracker.warn(device::CommandTracker::Problem::MaybeCaptured);
+    return true;
 }
 
 void Call::beginQueue() {
@@ -145,6 +169,13 @@ device::Work Call::work() const {
     return work;
 }
 
+// Every release has the event first, the question second and the answer fourth.
+void Call::notePoll() const {
+    const auto what = *static_cast<const std::uint32_t*>(addressOf({1, 1}));
+    if (const std::optional<bool> isDone = saysDone(what, *static_cast<void**>(addressOf({3, 3}))))
+        tracker.polled(m_function.name, *static_cast<void**>(addressOf({})), *isDone);
+}
+
 void Call::returned(std::int32_t result) {
     if (m_submission && result == 0) {
         m_submission->accepted(read<void*>(Argument::Queue), work());
@@ -155,8 +186,13 @@ void Call::returned(std::int32_t result) {
     m_submission.reset();
     m_span.reset();
     m_unobserved.reset();
-    if (m_function.role == Role::Wait)
-        tracker.waited();
+    const Role role = m_function.role;
+    if (role == Role::Wait)
+        tracker.collect();
+    else if (role == Role::EventInfo && result == 0 && reckon_session() != 0)
+        notePoll();
+    else if (role == Role::EndCapture || (role == Role::BeginCapture && result != 0))
+        tracker.resume();
 }
 
 } // namespace reckon::ur

@@ -32,7 +32,9 @@ private:
 
     void beginSpan(reckon_kind kind);
     void beginCommand();
+    bool waitsForEvents(const Layout& layout) const;
     void beginQueue();
+    void notePoll() const;
     device::Work work() const;
 
     std::size_t m_index;

@@ -48,6 +48,10 @@
     X(urEnqueueTimestampRecordingExp, Tag)                                                                             \
     X(urQueueFinish, Wait)                                                                                             \
     X(urEventWait, Wait)                                                                                               \
+    X(urEventGetInfo, EventInfo)                                                                                       \
+    X(urQueueBeginGraphCaptureExp, BeginCapture)                                                                       \
+    X(urQueueBeginCaptureIntoGraphExp, BeginCapture)                                                                   \
+    X(urQueueEndGraphCaptureExp, EndCapture)                                                                           \
     X(urProgramBuild, Compile)                                                                                         \
     X(urProgramBuildExp, Compile)                                                                                      \
     X(urProgramCompile, Compile)                                                                                       \
@@ -85,6 +89,9 @@ enum class Role : std::uint8_t {
     Tag,
     // These do not.
     Wait,
+    EventInfo,
+    BeginCapture,
+    EndCapture,
     Compile,
     Plain,
     CreateQueue,

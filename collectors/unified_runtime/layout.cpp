@@ -20,20 +20,22 @@ constexpr std::size_t integerRegisters = 6;
 constexpr std::size_t rectangleWords = 3;
 
 std::optional<Argument> argumentNamed(std::string_view name) {
-    constexpr std::array<std::pair<std::string_view, Argument>, 14> known{{{"hQueue", Argument::Queue},
-                                                                           {"phEvent", Argument::Event},
-                                                                           {"hKernel", Argument::Kernel},
-                                                                           {"size", Argument::Bytes},
-                                                                           {"count", Argument::Bytes},
-                                                                           {"region", Argument::Region},
-                                                                           {"width", Argument::Width},
-                                                                           {"height", Argument::Height},
-                                                                           {"workDim", Argument::Dimensions},
-                                                                           {"pGlobalWorkSize", Argument::GlobalSize},
-                                                                           {"pLocalWorkSize", Argument::LocalSize},
-                                                                           {"hDevice", Argument::Device},
-                                                                           {"pProperties", Argument::Properties},
-                                                                           {"phQueue", Argument::NewQueue}}};
+    constexpr std::array<std::pair<std::string_view, Argument>, 15> known{
+        {{"hQueue", Argument::Queue},
+         {"phEvent", Argument::Event},
+         {"numEventsInWaitList", Argument::AwaitedEvents},
+         {"hKernel", Argument::Kernel},
+         {"size", Argument::Bytes},
+         {"count", Argument::Bytes},
+         {"region", Argument::Region},
+         {"width", Argument::Width},
+         {"height", Argument::Height},
+         {"workDim", Argument::Dimensions},
+         {"pGlobalWorkSize", Argument::GlobalSize},
+         {"pLocalWorkSize", Argument::LocalSize},
+         {"hDevice", Argument::Device},
+         {"pProperties", Argument::Properties},
+         {"phQueue", Argument::NewQueue}}};
     if (name.starts_with("blocking"))
         return Argument::Blocking;
     const auto* entry = std::ranges::find(known, name, &std::pair<std::string_view, Argument>::first);

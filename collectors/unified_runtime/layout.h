@@ -11,6 +11,7 @@ namespace reckon::ur {
 enum class Argument : std::uint8_t {
     Queue,
     Event,
+    AwaitedEvents,
     Kernel,
     Blocking,
     Bytes,

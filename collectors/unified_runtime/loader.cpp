@@ -35,6 +35,8 @@ struct Loader {
     std::int32_t (*retainEvent)(void*);
     std::int32_t (*releaseEvent)(void*);
     std::int32_t (*readClocks)(void* device, std::uint64_t* deviceTime, std::uint64_t* hostTime);
+    // Null in a release without graph capture.
+    std::int32_t (*isCapturing)(void* queue, bool* result);
 };
 
 device::Mutex mutex;
@@ -120,6 +122,9 @@ Loader openLoader(const void* address) {
     find(found.retainEvent, "urEventRetain");
     find(found.releaseEvent, "urEventRelease");
     find(found.readClocks, "urDeviceGetGlobalTimestamps");
+    if (found.handle)
+        found.isCapturing =
+            reinterpret_cast<decltype(found.isCapturing)>(dlsym(found.handle, "urQueueIsGraphCaptureEnabledExp"));
     return found;
 }
 
@@ -134,10 +139,6 @@ void setOnce(Value& value, std::atomic<bool>& isSet, Make make) {
     if (!isSet.load())
         value = made;
     isSet = true;
-}
-
-[[gnu::destructor]] void finish() {
-    tracker.warnOfUnfinished();
 }
 
 } // namespace
@@ -156,6 +157,18 @@ const Layout& layoutOf(std::size_t index) {
 
 bool hasTags(void* device) {
     return ask<std::uint8_t>(loader.deviceInfo, device, deviceHasTags) != 0;
+}
+
+bool mayBeCapturing(void* queue) {
+    bool isCapturing = false;
+    return !loader.isCapturing || loader.isCapturing(queue, &isCapturing) != 0 || isCapturing;
+}
+
+std::optional<bool> saysDone(std::uint32_t what, const void* answer) {
+    if (what != eventStatus || !answer)
+        return std::nullopt;
+    const Status status = *static_cast<const Status*>(answer);
+    return status == Status::Complete || status >= Status::Error;
 }
 
 bool belongsTo(void* event, void* context) {

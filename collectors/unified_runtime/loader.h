@@ -17,6 +17,10 @@ void findLoader(const void* address);
 const Layout& layoutOf(std::size_t index);
 
 bool hasTags(void* device);
+// Whether commands on this queue go into a graph. True if the loader cannot say.
+bool mayBeCapturing(void* queue);
+// Reads an answer of urEventGetInfo. Nothing unless it is the event's status.
+std::optional<bool> saysDone(std::uint32_t what, const void* answer);
 bool belongsTo(void* event, void* context);
 
 } // namespace reckon::ur
