@@ -15,8 +15,6 @@
 namespace reckon::cuda {
 namespace {
 
-constexpr std::size_t bufferBytes = std::size_t{1} << 20;
-constexpr int maxBuffers = 64;
 constexpr std::size_t maxStreams = 4096;
 
 // Later versions of each record only add fields at the end, so the oldest layout reads them all.
@@ -41,7 +39,7 @@ struct Gpu {
     device::DeviceClock clock;
 };
 
-constinit std::atomic<int> lentBuffers;
+constinit std::atomic<bool> hasUnansweredLaunch;
 constinit device::Mutex mutex;
 constinit device::HandleMap<Gpu> gpus;
 constinit device::HandleMap<device::Lanes> streams;
@@ -146,7 +144,9 @@ void report(const Work& work) {
     reckon_track_span(track, &span, sizeof span);
 }
 
-void reportAll(std::uint8_t* buffer, std::size_t size) {
+} // namespace
+
+void reportRecords(std::uint8_t* buffer, std::size_t size) {
     static constinit std::array<Work, bufferBytes / sizeof(FillRecord)> decoded;
     const device::Lock lock(mutex);
     std::size_t count = 0;
@@ -155,6 +155,8 @@ void reportAll(std::uint8_t* buffer, std::size_t size) {
         if (const std::optional<Work> work = decode(activity))
             decoded[count++] = *work;
     }
+    if (count > 0)
+        hasUnansweredLaunch = false;
     // Records come in no order, and lanes are chosen by what ran before.
     const std::span works(decoded.data(), count);
     std::ranges::sort(works, {}, &Work::start);
@@ -163,24 +165,13 @@ void reportAll(std::uint8_t* buffer, std::size_t size) {
     gpus.forEach([](std::uint64_t, Gpu& gpu) { gpu.clock.publish(); });
 }
 
-} // namespace
-
-void lendBuffer(std::uint8_t** buffer, std::size_t* size, std::size_t* maxRecords) {
-    // Without a buffer, CUPTI drops records and counts them.
-    *buffer = lentBuffers < maxBuffers ? static_cast<std::uint8_t*>(std::calloc(1, bufferBytes)) : nullptr;
-    *size = *buffer ? bufferBytes : 0;
-    *maxRecords = 0;
-    lentBuffers += *buffer ? 1 : 0;
+void noteLaunch() {
+    if (!hasUnansweredLaunch.load(std::memory_order_relaxed))
+        hasUnansweredLaunch = true;
 }
 
-void readBuffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer, std::size_t /*size*/,
-                std::size_t validSize) {
-    if (!buffer)
-        return;
-    if (reckon_session() != 0)
-        reportAll(buffer, validSize);
-    std::free(buffer);
-    --lentBuffers;
+bool takeUnansweredLaunches() {
+    return hasUnansweredLaunch.exchange(false);
 }
 
 void reportDrops() {

@@ -11,9 +11,14 @@ namespace reckon::cuda {
 inline constexpr std::array activityKinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
                                           CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
 
-// CUPTI's two buffer callbacks.
-void lendBuffer(std::uint8_t** buffer, std::size_t* size, std::size_t* maxRecords);
-void readBuffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t size, std::size_t validSize);
+inline constexpr std::size_t bufferBytes = std::size_t{1} << 20;
+
+// The buffer holds at most bufferBytes.
+void reportRecords(std::uint8_t* buffer, std::size_t size);
+
+void noteLaunch();
+// Whether a kernel has been launched since the last record arrived, and since this was last asked.
+bool takeUnansweredLaunches();
 
 // Warns if CUPTI has dropped records since it was last asked.
 void reportDrops();

@@ -57,7 +57,7 @@ const char* loadCupti() {
                        && find(cupti.flush, "cuptiActivityFlushAll");
     if (!complete)
         return "this libcupti lacks functions that came with CUDA 11.6";
-    if (std::uint32_t version = 0; cupti.getVersion(&version) != CUPTI_SUCCESS || version >= firstUnknownVersion)
+    if (cupti.getVersion(&cupti.version) != CUPTI_SUCCESS || cupti.version >= firstUnknownVersion)
         return "this libcupti is newer than that of CUDA 13, whose records are the last that Reckon knows";
     return nullptr;
 }

@@ -10,6 +10,7 @@
 namespace reckon::cuda {
 
 struct Cupti {
+    std::uint32_t version;
     decltype(&cuptiGetVersion) getVersion;
     decltype(&cuptiGetResultString) getResultString;
     decltype(&cuptiSubscribe) subscribe;
