@@ -1,14 +1,10 @@
 // The device functions that the layer intercepts or uses, and the table of them in the layer below.
 #pragma once
 
-#include <vulkan/vulkan.h>
+#include "collectors/vulkan/shader_objects.h"
 
 #include <array>
 #include <cstddef>
-
-#ifndef VK_EXT_shader_object
-using PFN_vkCmdBindShadersEXT = void (*)(VkCommandBuffer, uint32_t, const VkShaderStageFlagBits*, const void*);
-#endif
 
 // clang-format off
 #define RECKON_VULKAN_CALLS(X) \
@@ -25,12 +21,13 @@ using PFN_vkCmdBindShadersEXT = void (*)(VkCommandBuffer, uint32_t, const VkShad
     X(CmdResolveImage2KHR) X(CmdTraceRaysIndirectKHR) X(CmdTraceRaysKHR) X(CmdUpdateBuffer) X(CmdWaitEvents) \
     X(CmdWaitEvents2) X(CmdWaitEvents2KHR) X(CmdWriteTimestamp) X(CreateBuffer) X(CreateCommandPool) \
     X(CreateComputePipelines) X(CreateGraphicsPipelines) X(CreateQueryPool) X(CreateRayTracingPipelinesKHR) \
-    X(CreateShaderModule) X(DestroyBuffer) X(DestroyCommandPool) X(DestroyDevice) X(DestroyPipeline) \
-    X(DestroyQueryPool) X(DestroyShaderModule) X(DeviceWaitIdle) X(EndCommandBuffer) X(FreeCommandBuffers) \
-    X(FreeMemory) X(GetBufferMemoryRequirements) X(GetDeviceProcAddr) X(GetDeviceQueue) X(GetDeviceQueue2) \
-    X(GetFenceStatus) X(GetQueryPoolResults) X(MapMemory) X(QueueBeginDebugUtilsLabelEXT) X(QueueBindSparse) \
-    X(QueuePresentKHR) X(QueueSubmit) X(QueueSubmit2) X(QueueSubmit2KHR) X(QueueWaitIdle) X(ResetQueryPool) \
-    X(SetDebugUtilsObjectNameEXT) X(WaitForFences) X(WaitSemaphores) X(WaitSemaphoresKHR)
+    X(CreateShaderModule) X(CreateShadersEXT) X(DestroyBuffer) X(DestroyCommandPool) X(DestroyDevice) \
+    X(DestroyPipeline) X(DestroyQueryPool) X(DestroyShaderEXT) X(DestroyShaderModule) X(DeviceWaitIdle) \
+    X(EndCommandBuffer) X(FreeCommandBuffers) X(FreeMemory) X(GetBufferMemoryRequirements) X(GetDeviceProcAddr) \
+    X(GetDeviceQueue) X(GetDeviceQueue2) X(GetEventStatus) X(GetFenceStatus) X(GetQueryPoolResults) \
+    X(GetSemaphoreCounterValue) X(GetSemaphoreCounterValueKHR) X(MapMemory) X(QueueBeginDebugUtilsLabelEXT) \
+    X(QueueBindSparse) X(QueuePresentKHR) X(QueueSubmit) X(QueueSubmit2) X(QueueSubmit2KHR) X(QueueWaitIdle) \
+    X(ResetQueryPool) X(SetDebugUtilsObjectNameEXT) X(WaitForFences) X(WaitSemaphores) X(WaitSemaphoresKHR)
 // clang-format on
 
 namespace reckon::vulkan {
@@ -71,6 +68,7 @@ struct NextLayer {
 PFN_vkVoidFunction commandHook(Call call);
 PFN_vkVoidFunction pipelineHook(Call call);
 PFN_vkVoidFunction queueHook(Call call);
+PFN_vkVoidFunction waitHook(Call call);
 
 // A case of such a function. The cast checks the hook's signature.
 #define RECKON_HOOK(name, hook)                                                                                        \

@@ -116,11 +116,10 @@ void CommandBuffer::endGroup() {
     m_groupIsOpen = false;
 }
 
-// An event may be set much later, and that wait is no part of the next group.
-void CommandBuffer::beforeBarrier(bool waitsForEvents) {
+void CommandBuffer::beforeBarrier(bool isBrief) {
     const bool endsOne = isTimed() && m_groupIsOpen && !m_inPass;
     endGroup();
-    m_endIsNextStart = (m_endIsNextStart || endsOne) && !waitsForEvents;
+    m_endIsNextStart = (m_endIsNextStart || endsOne) && isBrief;
 }
 
 void CommandBuffer::addMember(const Member& member) {
@@ -151,9 +150,20 @@ void CommandBuffer::addMember(const Member& member) {
     }
 }
 
+void CommandBuffer::addWork(const Member& member, bool isUpkeep) {
+    if (m_inPass)
+        return;
+    if (std::exchange(m_groupIsUpkeep, isUpkeep) != isUpkeep)
+        endGroup();
+    addMember(member);
+}
+
 void CommandBuffer::beforeWork(const Member& member) {
-    if (!m_inPass)
-        addMember(member);
+    addWork(member, false);
+}
+
+void CommandBuffer::beforeUpkeep(const char* name) {
+    addWork({.name = name}, true);
 }
 
 void CommandBuffer::afterWork() {

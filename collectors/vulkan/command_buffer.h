@@ -31,8 +31,12 @@ public:
     // Around a command that does work.
     void beforeWork(const Member& member);
     void afterWork();
-    // Before a barrier of the program's.
-    void beforeBarrier(bool waitsForEvents);
+    // Before work that is neither a kernel nor a copy. It shares a group only with others of its kind.
+    void beforeUpkeep(const char* name);
+    // Before a barrier of the program's. Unless it is brief, its time is kept out of the next group.
+    void beforeBarrier(bool isBrief);
+    // Before a command that takes some time and gets no span, such as the program's own timestamp.
+    void beforeMark() { m_endIsNextStart = false; }
     // Around a render pass, inside which nothing is added.
     void beforePass(VkRenderingFlags flags);
     void afterPass();
@@ -73,6 +77,7 @@ private:
     void giveUp(Problem problem);
     bool openGroup();
     void endGroup();
+    void addWork(const Member& member, bool isUpkeep);
     void addMember(const Member& member);
     void writeTimestamp();
     void holdBack() const;
@@ -89,6 +94,7 @@ private:
     Problem m_problem = Problem::None;
     bool m_hasWork = false;
     bool m_groupIsOpen = false;
+    bool m_groupIsUpkeep = false;
     bool m_endIsNextStart = false;
     bool m_inPass = false;
     bool m_passSuspends = false;

@@ -53,26 +53,30 @@ VkResult endCommandBuffer(VkCommandBuffer handle) {
     return device.next.call<Call::EndCommandBuffer>(handle);
 }
 
-void bindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline) {
-    Device& device = deviceOf(handle);
-    if (CommandBuffer* buffer = point == VK_PIPELINE_BIND_POINT_COMPUTE ? device.findBuffer(handle) : nullptr) {
+void bindKernel(Device& device, VkCommandBuffer handle, device::HandleMap<Shader>& shaders, const void* object) {
+    if (CommandBuffer* buffer = device.findBuffer(handle)) {
         const device::Lock lock(device.objectMutex);
-        const Shader* shader = device.pipelines.find(device::handleOf(pipeline));
+        const Shader* shader = shaders.find(device::handleOf(object));
         buffer->kernel.name = shader && shader->name ? shader->name : "unknown shader";
         buffer->kernel.shader = shader ? shader->hash : 0;
     }
+}
+
+void bindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline) {
+    Device& device = deviceOf(handle);
+    if (point == VK_PIPELINE_BIND_POINT_COMPUTE)
+        bindKernel(device, handle, device.pipelines, pipeline);
     device.next.call<Call::CmdBindPipeline>(handle, point, pipeline);
 }
 
-template <Call call, typename Shaders>
-void bindShaders(VkCommandBuffer handle, std::uint32_t count, const VkShaderStageFlagBits* stages, Shaders shaders) {
+void bindShaders(VkCommandBuffer handle, std::uint32_t count, const VkShaderStageFlagBits* stages,
+                 const VkShaderEXT* shaders) {
     Device& device = deviceOf(handle);
-    CommandBuffer* buffer = device.findBuffer(handle);
-    for (const VkShaderStageFlagBits stage : std::span(stages, count)) {
-        if (buffer && stage == VK_SHADER_STAGE_COMPUTE_BIT)
-            buffer->kernel = {.name = "shader object", .kind = RECKON_KIND_KERNEL};
+    for (std::uint32_t index = 0; index < count; ++index) {
+        if (stages[index] == VK_SHADER_STAGE_COMPUTE_BIT)
+            bindKernel(device, handle, device.shaderObjects, shaders ? shaders[index] : nullptr);
     }
-    device.next.call<call>(handle, count, stages, shaders);
+    device.next.call<Call::CmdBindShadersEXT>(handle, count, stages, shaders);
 }
 
 // describe(buffer) gives the command's Member.
@@ -143,12 +147,30 @@ void copyImage(VkCommandBuffer handle, Parameters... parameters) {
 }
 
 template <Call call, typename... Parameters>
-void barrier(VkCommandBuffer handle, Parameters... parameters) {
+void separate(bool isBrief, VkCommandBuffer handle, Parameters... parameters) {
     Device& device = deviceOf(handle);
     if (CommandBuffer* buffer = device.findBuffer(handle))
-        buffer->beforeBarrier(call == Call::CmdWaitEvents || call == Call::CmdWaitEvents2
-                              || call == Call::CmdWaitEvents2KHR);
+        buffer->beforeBarrier(isBrief);
     device.next.call<call>(handle, parameters...);
+}
+
+// A barrier on an image can change its layout, which rewrites all of it.
+void barrier(VkCommandBuffer handle, VkPipelineStageFlags from, VkPipelineStageFlags to, VkDependencyFlags flags,
+             std::uint32_t memoryCount, const VkMemoryBarrier* memory, std::uint32_t bufferCount,
+             const VkBufferMemoryBarrier* buffers, std::uint32_t imageCount, const VkImageMemoryBarrier* images) {
+    separate<Call::CmdPipelineBarrier>(imageCount == 0, handle, from, to, flags, memoryCount, memory, bufferCount,
+                                       buffers, imageCount, images);
+}
+
+template <Call call>
+void barrier2(VkCommandBuffer handle, const VkDependencyInfo* info) {
+    separate<call>(info->imageMemoryBarrierCount == 0, handle, info);
+}
+
+// An event may be set much later.
+template <Call call, typename... Parameters>
+void waitEvents(VkCommandBuffer handle, Parameters... parameters) {
+    separate<call>(false, handle, parameters...);
 }
 
 template <Call call, typename Info, typename... Parameters>
@@ -197,7 +219,7 @@ PFN_vkVoidFunction commandHook(Call call) {
         RECKON_HOOK(CmdDispatchIndirect, dispatchIndirect);
         RECKON_HOOK(CmdCopyBuffer, copyBuffer);
         RECKON_HOOK(CmdExecuteCommands, executeCommands);
-        RECKON_SHARED_HOOK(CmdBindShadersEXT, bindShaders);
+        RECKON_HOOK(CmdBindShadersEXT, bindShaders);
         RECKON_SHARED_HOOK(CmdDispatch, dispatch);
         RECKON_SHARED_HOOK(CmdDispatchBase, dispatch);
         RECKON_SHARED_HOOK(CmdDispatchBaseKHR, dispatch);
@@ -225,12 +247,12 @@ PFN_vkVoidFunction commandHook(Call call) {
         RECKON_SHARED_HOOK(CmdResolveImage2KHR, copyImage);
         RECKON_SHARED_HOOK(CmdClearColorImage, copyImage);
         RECKON_SHARED_HOOK(CmdClearDepthStencilImage, copyImage);
-        RECKON_SHARED_HOOK(CmdPipelineBarrier, barrier);
-        RECKON_SHARED_HOOK(CmdPipelineBarrier2, barrier);
-        RECKON_SHARED_HOOK(CmdPipelineBarrier2KHR, barrier);
-        RECKON_SHARED_HOOK(CmdWaitEvents, barrier);
-        RECKON_SHARED_HOOK(CmdWaitEvents2, barrier);
-        RECKON_SHARED_HOOK(CmdWaitEvents2KHR, barrier);
+        RECKON_HOOK(CmdPipelineBarrier, barrier);
+        RECKON_SHARED_HOOK(CmdPipelineBarrier2, barrier2);
+        RECKON_SHARED_HOOK(CmdPipelineBarrier2KHR, barrier2);
+        RECKON_SHARED_HOOK(CmdWaitEvents, waitEvents);
+        RECKON_SHARED_HOOK(CmdWaitEvents2, waitEvents);
+        RECKON_SHARED_HOOK(CmdWaitEvents2KHR, waitEvents);
         RECKON_SHARED_HOOK(CmdBeginRenderPass, beginPass);
         RECKON_SHARED_HOOK(CmdBeginRenderPass2, beginPass);
         RECKON_SHARED_HOOK(CmdBeginRenderPass2KHR, beginPass);

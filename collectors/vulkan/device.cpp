@@ -140,6 +140,7 @@ void Device::close() {
     buffers.clear();
     modules.clear();
     pipelines.clear();
+    shaderObjects.clear();
 
     const Lock lock(mutex);
     timeline.finish();

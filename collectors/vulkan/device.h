@@ -16,11 +16,13 @@ struct CommandPool {
     device::HandleMap<CommandBuffer*> buffers;
 };
 
-// A shader module or a compute pipeline.
+// A shader module, a compute pipeline or a shader object.
 struct Shader {
     const char* name = nullptr;
     std::uint64_t hash = 0;
 };
+
+inline constexpr std::size_t otherCommandSlots = 128;
 
 // Never freed, so that it can be found without a lock: a later VkDevice takes it over.
 struct Device {
@@ -30,8 +32,12 @@ struct Device {
 
     VkDevice handle = VK_NULL_HANDLE;
     NextLayer next;
+    // The layer below's function for each slot of otherCommandHook().
+    std::array<std::atomic<PFN_vkVoidFunction>, otherCommandSlots> otherCommands{};
     PFN_vkSetDeviceLoaderData setLoaderData = nullptr;
     bool isolates = false;
+    // It was made inside another collector, which reports its work.
+    bool isTimedElsewhere = false;
     std::array<QueryAccess, 64> familyAccess{};
     // Set once a command buffer has queries that the host must reset.
     std::atomic<bool> hasHostQueries = false;
@@ -46,6 +52,7 @@ struct Device {
     device::HandleMap<CommandBuffer*> buffers;
     device::HandleMap<Shader> modules;
     device::HandleMap<Shader> pipelines;
+    device::HandleMap<Shader> shaderObjects;
 
     QueryAccess accessOf(std::uint32_t family) const {
         return family < familyAccess.size() ? familyAccess[family] : QueryAccess::None;
@@ -69,6 +76,9 @@ inline void* dispatchKey(const void* handle) {
 Device* claimDevice(VkDevice handle);
 // Of a VkDevice, VkQueue or VkCommandBuffer.
 Device& deviceOf(const void* handle);
+
+// The function to hand out for a name that has no hook of its own. It is `below` unless that is a command with work.
+PFN_vkVoidFunction otherCommandHook(Device& device, const char* name, PFN_vkVoidFunction below);
 
 // Sees to it that submitted work is reported even if the program makes no further call.
 void watchDevices();

@@ -1,4 +1,5 @@
 // The layer's place in the loader's chain: its entry point, and the making of instances and devices.
+#include "collectors/client/collector_api.h"
 #include "collectors/vulkan/chain.h"
 #include "collectors/vulkan/device.h"
 #include "collectors/wire/rendezvous.h"
@@ -163,7 +164,7 @@ unsigned findTimedFamilies(Device& device, const Instance& instance, VkPhysicalD
     Array<VkQueueFamilyProperties> families;
     const auto* group =
         findInChain<VkDeviceGroupDeviceCreateInfo>(info.pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
-    if (!group || group->physicalDeviceCount <= 1)
+    if (!device.isTimedElsewhere && (!group || group->physicalDeviceCount <= 1))
         enumerate(families, instance.listFamilies, physical);
     unsigned bits = 64;
     device.familyAccess = {};
@@ -225,6 +226,7 @@ VkResult createDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
     device->setLoaderData = callback ? callback->u.pfnSetDeviceLoaderData : nullptr;
     const char* mode = std::getenv(wire::modeVariable);
     device->isolates = mode && std::strcmp(mode, "isolated") == 0;
+    device->isTimedElsewhere = client::insideCollector();
     const unsigned bits = findTimedFamilies(*device, instance, physical, *info);
 
     VkPhysicalDeviceProperties properties{};
@@ -259,7 +261,7 @@ PFN_vkVoidFunction hookOf(Call call) {
     default:
         break;
     }
-    for (const auto find : {commandHook, pipelineHook, queueHook}) {
+    for (const auto find : {commandHook, pipelineHook, queueHook, waitHook}) {
         if (const PFN_vkVoidFunction hook = find(call))
             return hook;
     }
@@ -276,7 +278,10 @@ PFN_vkVoidFunction intercept(const char* name, PFN_vkVoidFunction below) {
 }
 
 PFN_vkVoidFunction getDeviceProcAddr(VkDevice handle, const char* name) {
-    return intercept(name, deviceOf(handle).next.call<Call::GetDeviceProcAddr>(handle, name));
+    Device& device = deviceOf(handle);
+    const PFN_vkVoidFunction below = device.next.call<Call::GetDeviceProcAddr>(handle, name);
+    const PFN_vkVoidFunction hook = intercept(name, below);
+    return below && hook == below ? otherCommandHook(device, name, below) : hook;
 }
 
 PFN_vkVoidFunction getInstanceProcAddr(VkInstance handle, const char* name) {

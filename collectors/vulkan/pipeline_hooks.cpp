@@ -47,12 +47,24 @@ VkResult createShaderModule(VkDevice handle, const VkShaderModuleCreateInfo* inf
     return result;
 }
 
+// Null for any other type.
+device::HandleMap<Shader>* shadersOfType(Device& device, VkObjectType type) {
+    if (type == VK_OBJECT_TYPE_PIPELINE)
+        return &device.pipelines;
+    if (type == VK_OBJECT_TYPE_SHADER_MODULE)
+        return &device.modules;
+    return type == VK_OBJECT_TYPE_SHADER_EXT ? &device.shaderObjects : nullptr;
+}
+
 template <Call call, typename Object>
 void destroyShader(VkDevice handle, Object object, const VkAllocationCallbacks* allocator) {
     Device& device = deviceOf(handle);
     {
         const Lock lock(device.objectMutex);
-        (call == Call::DestroyPipeline ? device.pipelines : device.modules).erase(handleOf(object));
+        if constexpr (call == Call::DestroyShaderEXT)
+            device.shaderObjects.erase(handleOf(object));
+        else
+            (call == Call::DestroyPipeline ? device.pipelines : device.modules).erase(handleOf(object));
     }
     device.next.call<call>(handle, object, allocator);
 }
@@ -70,9 +82,12 @@ Shader codeOf(Device& device, const VkPipelineShaderStageCreateInfo& stage) {
     return module ? *module : Shader{};
 }
 
-Shader describe(Device& device, const VkPipelineShaderStageCreateInfo& stage) {
-    Shader shader = codeOf(device, stage);
-    shader.hash = hashOf(stage.pName, std::strlen(stage.pName), shader.hash);
+// `stage` describes a pipeline's stage or a shader object. The same code gets the same name in both.
+template <typename Stage>
+Shader describe(Shader shader, const Stage& stage) {
+    // A shader object that is made from a binary needs no entry point.
+    const char* entryPoint = stage.pName ? stage.pName : "main";
+    shader.hash = hashOf(entryPoint, std::strlen(entryPoint), shader.hash);
     // Entry by entry, since the padding between them may hold anything.
     if (const VkSpecializationInfo* constants = stage.pSpecializationInfo) {
         for (const VkSpecializationMapEntry& entry : std::span(constants->pMapEntries, constants->mapEntryCount)) {
@@ -82,7 +97,7 @@ Shader describe(Device& device, const VkPipelineShaderStageCreateInfo& stage) {
     }
     if (!shader.name) {
         std::array<char, maxNameLength> name{};
-        const char* entry = std::strcmp(stage.pName, "main") == 0 ? "shader" : stage.pName;
+        const char* entry = std::strcmp(entryPoint, "main") == 0 ? "shader" : entryPoint;
         std::snprintf(name.data(), name.size(), "%.160s %" PRIx64, entry, shader.hash);
         shader.name = keepName(name.data());
     }
@@ -104,19 +119,33 @@ VkResult createComputePipelines(VkDevice handle, VkPipelineCache cache, std::uin
     for (std::uint32_t index = 0; index < count; ++index) {
         if (!pipelines[index])
             continue;
-        const Shader shader = describe(device, infos[index].stage);
+        const Shader shader = describe(codeOf(device, infos[index].stage), infos[index].stage);
         const Lock lock(device.objectMutex);
         device.pipelines.insert(handleOf(pipelines[index]), shader);
     }
     return result;
 }
 
+VkResult createShaders(VkDevice handle, std::uint32_t count, const VkShaderCreateInfoEXT* infos,
+                       const VkAllocationCallbacks* allocator, VkShaderEXT* shaders) {
+    const VkResult result = compile<Call::CreateShadersEXT>(handle, count, infos, allocator, shaders);
+    Device& device = deviceOf(handle);
+    for (std::uint32_t index = 0; index < count; ++index) {
+        const VkShaderCreateInfoEXT& info = infos[index];
+        if (!shaders[index] || info.stage != VK_SHADER_STAGE_COMPUTE_BIT)
+            continue;
+        const Shader shader = describe({.hash = hashOf(info.pCode, info.codeSize)}, info);
+        const Lock lock(device.objectMutex);
+        device.shaderObjects.insert(handleOf(shaders[index]), shader);
+    }
+    return result;
+}
+
 VkResult setObjectName(VkDevice handle, const VkDebugUtilsObjectNameInfoEXT* info) {
     Device& device = deviceOf(handle);
-    const bool isPipeline = info->objectType == VK_OBJECT_TYPE_PIPELINE;
-    if ((isPipeline || info->objectType == VK_OBJECT_TYPE_SHADER_MODULE) && info->pObjectName && *info->pObjectName) {
+    if (auto* shaders = shadersOfType(device, info->objectType); shaders && info->pObjectName && *info->pObjectName) {
         const Lock lock(device.objectMutex);
-        Shader* shader = (isPipeline ? device.pipelines : device.modules).find(info->objectHandle);
+        Shader* shader = shaders->find(info->objectHandle);
         if (const char* name = shader ? keepName(info->pObjectName) : nullptr)
             shader->name = name;
     }
@@ -129,6 +158,8 @@ PFN_vkVoidFunction pipelineHook(Call call) {
     switch (call) {
         RECKON_HOOK(CreateShaderModule, createShaderModule);
         RECKON_HOOK(CreateComputePipelines, createComputePipelines);
+        RECKON_HOOK(CreateShadersEXT, createShaders);
+        RECKON_SHARED_HOOK(DestroyShaderEXT, destroyShader);
         RECKON_HOOK(SetDebugUtilsObjectNameEXT, setObjectName);
         RECKON_SHARED_HOOK(CreateGraphicsPipelines, compile);
         RECKON_SHARED_HOOK(CreateRayTracingPipelinesKHR, compile);

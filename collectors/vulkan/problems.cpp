@@ -28,7 +28,7 @@ constexpr std::array<Wording, 7> wordings{{
      "device made without hostQueryReset, in protected memory or on a device group. Only its calls are shown."},
     {"untimed-commands", "Some Vulkan command buffers could not even be timed as a whole, so only their calls are "
                          "shown."},
-    {"untimed-commands", "Some Vulkan work had not finished when the program ended or reused its command buffer, so "
+    {"untimed-commands", "Some Vulkan work had not finished when the program freed or reused its command buffer, so "
                          "only its calls are shown."},
 }};
 

@@ -1,4 +1,4 @@
-// The calls that submit work and wait for it.
+// The calls that submit work.
 #include "collectors/device/host_span.h"
 #include "collectors/vulkan/chain.h"
 #include "collectors/vulkan/device.h"
@@ -202,7 +202,7 @@ VkResult submit(VkQueue handle, std::uint32_t count, const Batch* batches, VkFen
     const HostSpan span(wire::Collector::Vulkan, nameOf(call), RECKON_KIND_RUNTIME_CALL);
     if (device.hasHostQueries)
         resetHostQueries<Batch>(device, {batches, count});
-    if (span.session() == 0)
+    if (span.session() == 0 || device.isTimedElsewhere)
         return device.next.call<call>(handle, count, batches, fence);
 
     Queue* queue = nullptr;
@@ -223,51 +223,6 @@ VkResult submit(VkQueue handle, std::uint32_t count, const Batch* batches, VkFen
         device.timeline.cancel(*queue, execution.submitted);
     }
     watchDevices();
-    return result;
-}
-
-// Work that the program knows to be done must be in the capture even if the program dies next.
-void collect(Device& device) {
-    if (reckon_session() == 0)
-        return;
-    const Lock lock(device.mutex);
-    device.timeline.collect();
-}
-
-template <Call call, typename Handle, typename... Parameters>
-VkResult wait(Handle handle, Parameters... parameters) {
-    Device& device = deviceOf(handle);
-    const VkResult result = [&] {
-        const HostSpan span(wire::Collector::Vulkan, nameOf(call), RECKON_KIND_WAIT);
-        return device.next.call<call>(handle, parameters...);
-    }();
-    collect(device);
-    return result;
-}
-
-// Asking for one fence again and again, with no time for other work in between, is waiting. ggml waits that way.
-void notePoll(VkFence fence, bool isDone) {
-    constexpr std::int64_t longestPause = 100'000;
-    struct Polling {
-        VkFence fence = VK_NULL_HANDLE;
-        client::Moment start;
-        std::int64_t lastPoll = 0;
-    };
-    static constinit thread_local Polling polling;
-    const std::int64_t now = reckon_now();
-    const bool goesOn = polling.fence == fence && now - polling.lastPoll < longestPause;
-    if (goesOn && isDone)
-        client::spanSince({wire::Collector::Vulkan, nameOf(Call::GetFenceStatus), RECKON_KIND_WAIT}, polling.start);
-    polling = isDone ? Polling{} : Polling{fence, goesOn ? polling.start : client::here(), now};
-}
-
-VkResult getFenceStatus(VkDevice handle, VkFence fence) {
-    Device& device = deviceOf(handle);
-    const VkResult result = device.next.call<Call::GetFenceStatus>(handle, fence);
-    if (reckon_session() != 0)
-        notePoll(fence, result == VK_SUCCESS);
-    if (result == VK_SUCCESS)
-        collect(device);
     return result;
 }
 
@@ -304,18 +259,10 @@ PFN_vkVoidFunction queueHook(Call call) {
     switch (call) {
         RECKON_HOOK(GetDeviceQueue, getDeviceQueue);
         RECKON_HOOK(GetDeviceQueue2, getDeviceQueue2);
-        RECKON_HOOK(GetFenceStatus, getFenceStatus);
         RECKON_HOOK(QueueBeginDebugUtilsLabelEXT, beginQueueLabel);
         RECKON_SHARED_HOOK(QueueSubmit, submit);
         RECKON_SHARED_HOOK(QueueSubmit2, submit);
         RECKON_SHARED_HOOK(QueueSubmit2KHR, submit);
-        RECKON_SHARED_HOOK(WaitForFences, wait);
-        RECKON_SHARED_HOOK(WaitSemaphores, wait);
-        RECKON_SHARED_HOOK(WaitSemaphoresKHR, wait);
-        RECKON_SHARED_HOOK(QueueWaitIdle, wait);
-        RECKON_SHARED_HOOK(DeviceWaitIdle, wait);
-        RECKON_SHARED_HOOK(AcquireNextImageKHR, wait);
-        RECKON_SHARED_HOOK(AcquireNextImage2KHR, wait);
         RECKON_SHARED_HOOK(QueuePresentKHR, plainCall);
         RECKON_SHARED_HOOK(QueueBindSparse, plainCall);
         RECKON_SHARED_HOOK(AllocateMemory, plainCall);

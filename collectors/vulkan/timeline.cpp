@@ -3,7 +3,6 @@
 #include "collectors/client/collector_api.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cstdio>
 #include <utility>
 
@@ -20,6 +19,7 @@ bool hasFinished(const CommandBuffer& buffer) {
 
 void retire(CommandBuffer& buffer) {
     Queue* queue = std::exchange(buffer.execution.queue, nullptr);
+    client::countUnread(wire::Collector::Vulkan, buffer.execution.session, -1);
     if (buffer.closingHandle())
         queue->idleBrackets.push(&buffer);
 }
@@ -35,23 +35,13 @@ void retireIf(Queue& queue, Predicate predicate) {
     }
 }
 
-void warnOfUnfinished(const CommandBuffer& buffer) {
-    if (buffer.execution.session == reckon_session())
-        warn(Problem::Unfinished);
-}
-
 } // namespace
 
 void Timeline::open(VkDevice handle, const char* name, double period, unsigned bits,
                     PFN_vkGetCalibratedTimestampsEXT readClock) {
     m_handle = handle;
     m_readClock = readClock;
-    // Accounts take devices of the same name for the same device.
-    static constinit std::atomic<int> opened = 0;
-    std::array<char, VK_MAX_PHYSICAL_DEVICE_NAME_SIZE + 16> numbered{};
-    const int number = ++opened;
-    std::snprintf(numbered.data(), numbered.size(), "%s #%d", name, number);
-    m_device = reckon_device_create(number == 1 ? name : numbered.data(), period, bits);
+    m_device = reckon_device_create(name, period, bits);
     m_clock = device::DeviceClock(m_device, period, bits);
 }
 
@@ -90,6 +80,7 @@ void Timeline::expect(CommandBuffer& buffer, const CommandBuffer::Execution& exe
     for (const Group& group : buffer.groups())
         group.stamps[0] = group.stamps[1] = {};
     buffer.execution = execution;
+    client::countUnread(wire::Collector::Vulkan, execution.session, 1);
     execution.queue->pending.push(&buffer);
     sampleClock();
 }
@@ -113,7 +104,8 @@ void Timeline::settle(CommandBuffer& buffer) {
         collect();
     if (!buffer.execution.queue)
         return;
-    warnOfUnfinished(buffer);
+    if (buffer.execution.session == reckon_session())
+        warn(Problem::Unfinished);
     retireIf(*buffer.execution.queue, [&](const CommandBuffer& other) { return &other == &buffer; });
 }
 
@@ -121,10 +113,6 @@ void Timeline::finish() {
     collect();
     m_clock.publish();
     m_readClock = nullptr;
-    for (Queue* queue : m_queues) {
-        for (const CommandBuffer* buffer = queue->pending.front(); buffer; buffer = buffer->next)
-            warnOfUnfinished(*buffer);
-    }
 }
 
 void Timeline::report(const CommandBuffer& buffer) {
