@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ctypes
-from ctypes import c_char_p, c_double, c_int, c_int64, c_size_t, c_uint, c_uint32, c_uint64, c_void_p
+import os
+from ctypes import c_bool, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +55,19 @@ begin.argtypes = None
 end = _declare("end", None)
 warn = _declare("warn", None, c_char_p, c_char_p)
 message = _declare("collector_message", None, c_char_p, c_int64, c_char_p)
+count_unread = _declare("collector_unread", None, c_int, c_uint64, c_int)
+set_inside = _declare("collector_inside", None, c_bool)
 create_device = _declare("device_create", c_void_p, c_char_p, c_double, c_uint)
 create_track = _declare("collector_track", c_void_p, c_int, c_void_p, c_char_p)
 clock_pair = _declare("clock_pair", None, c_void_p, c_uint64, c_int64, c_int64)
 track_span = _declare("track_span", None, c_void_p, ctypes.POINTER(Span), c_size_t)
+
+
+def cuda_collector_works() -> bool:
+    """Asking loads CUPTI, so ask only while someone records."""
+    path = os.environ.get("CUDA_INJECTION64_PATH", "")
+    if Path(path).name != "libreckon-cuda.so":
+        return False
+    find_obstacle = ctypes.CDLL(path).reckon_collector_obstacle
+    find_obstacle.restype = c_char_p
+    return find_obstacle() is None

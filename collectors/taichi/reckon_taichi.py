@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import atexit
 import collections
+import contextlib
 import ctypes
 import functools
 import inspect
@@ -18,6 +19,7 @@ from time import monotonic_ns
 from typing import TYPE_CHECKING, Any
 
 import reckon_client as client
+from reckon_taichi_exports import Exports
 
 COLLECTOR = client.collector_id(b"Taichi")
 READ_INTERVAL_NS = 100_000_000
@@ -25,6 +27,7 @@ READ_INTERVAL_NS = 100_000_000
 READ_SHARE = 200
 MOST_WAITING_CALLS = 100_000
 CALLS_SEARCHED = 8
+CPUS = ("x64", "arm64")
 TASK_NAME = re.compile(r"(.*)(?:_kernel_(\d+)_.*|_t(\d+))")
 # Tasks that Taichi launches for itself, such as for reading a field from Python.
 INTERNAL_TASKS = ("runtime_", "jit_evaluator_", "snode_reader_", "snode_writer_")
@@ -76,6 +79,12 @@ class KernelRecords:
         self.cursor = monotonic_ns()
         self.due = 0
         self.device = self.track = None
+        self.has_unread = False
+
+    def set_unread(self, has_unread: bool) -> None:
+        """Lets the recorder warn if the script is killed before the next reading."""
+        client.count_unread(COLLECTOR, self.session, has_unread - self.has_unread)
+        self.has_unread = has_unread
 
     def fetch(self) -> list[Any]:
         if self.arch == "vulkan":
@@ -92,6 +101,7 @@ class KernelRecords:
 
     def change_session(self, session: int) -> None:
         """What ran before a recording began is no part of it."""
+        self.set_unread(False)
         self.session = session
         self.calls.clear()
         self.tasks.clear()
@@ -104,8 +114,10 @@ class KernelRecords:
         start = monotonic_ns()
         records = self.fetch() if self.session or self.may_clear else []
         cost = 0 if self.may_clear else monotonic_ns() - start
-        if self.session and records:
+        if self.session and records and not is_timed_elsewhere(self.arch):
             self.report(records)
+        self.calls.clear()
+        self.set_unread(False)
         self.due = monotonic_ns() + max(READ_INTERVAL_NS, READ_SHARE * cost)
 
     def add_task(self, name: str) -> Task:
@@ -141,7 +153,6 @@ class KernelRecords:
         lengths = [max(0, round(record.kernel_time * 1e6)) for record in records]
         starts = launch_starts(tasks)
         calls = self.match_calls([tasks[first] for first in starts])
-        self.calls.clear()
 
         span = client.Span(kind=client.KIND_KERNEL, flags=client.SPAN_ESTIMATED)
         send = functools.partial(client.track_span, self.track, ctypes.byref(span), ctypes.sizeof(span))
@@ -162,6 +173,11 @@ class KernelRecords:
                     set_attributes(span, records[index])
                 send()
         self.cursor = cursor
+
+
+def is_timed_elsewhere(arch: str) -> bool:
+    """The CUDA collector has the same tasks, with their true starts and without a wait after each."""
+    return arch == "cuda" and client.cuda_collector_works()
 
 
 def set_attributes(span: client.Span, record: Any) -> None:
@@ -201,6 +217,7 @@ class Collector:
         self.impl = sys.modules["taichi.lang.impl"]
         self.core = self.impl._ti_core
         self.records: KernelRecords | None = None
+        self.exports: Exports | None = None
         self.first_session = client.session()
         self.pid = os.getpid()
         self.compile_kernel = vars(self.core.Program).get("compile_kernel")
@@ -213,6 +230,14 @@ class Collector:
         decorate(kernel, "__call__", self.timing_calls)
         decorate(kernel, "materialize", self.timing_translation)
         wrap(self.impl.PyTaichi, "sync", self.synchronize)
+        wrap(sys.modules["taichi.aot.module"].Module, "add_kernel", self.export_kernel)
+        wrap(sys.modules["taichi.aot.module"].KernelTemplate, "instantiate", self.export_instance)
+        wrap(sys.modules["taichi.graph._graph"], "gen_cpp_kernel", self.add_to_graph)
+        wrap(self.core.Program, "materialize_runtime", self.open_device)
+        # These run no exit handlers. Every worker of multiprocessing ends through the first.
+        wrap(os, "_exit", self.exit_at_once)
+        wrap(os, "execv", self.replace_process)
+        wrap(os, "execve", self.replace_process)
         # Last, so that the profiler is never on without all that empties it.
         wrap(self.impl.PyTaichi, "create_program", self.create_program)
         atexit.register(self.finish)
@@ -240,14 +265,50 @@ class Collector:
         arch = self.core.arch_name(config.arch)
         chosen = config.kernel_profiler
         # On a GPU the profiler waits for every task, which is too much for a collector that may never be woken.
-        config.kernel_profiler = chosen or bool(client.session()) or arch in ("x64", "arm64")
+        config.kernel_profiler = chosen or arch in CPUS or (bool(client.session()) and not is_timed_elsewhere(arch))
         original(runtime)
         self.pid = os.getpid()
         self.records = KernelRecords(runtime.prog, arch, not chosen) if config.kernel_profiler else None
+        self.exports = Exports(runtime.prog) if arch in CPUS and not chosen else None
+
+    def open_device(self, original: Callable[..., None], program: Any) -> None:
+        """The Vulkan layer would time the same work again, and only as whole submissions."""
+        client.set_inside(self.records is not None and self.records.arch == "vulkan")
+        try:
+            original(program)
+        finally:
+            client.set_inside(False)
+
+    def exporting(self, kernel_fn: Any) -> contextlib.AbstractContextManager[None]:
+        return self.exports.without_profiler(kernel_fn._primal) if self.exports else contextlib.nullcontext()
+
+    def export_kernel(self, original: Function, module: Any, kernel_fn: Any, *args: Any, **kwargs: Any) -> Any:
+        with self.exporting(kernel_fn):
+            return original(module, kernel_fn, *args, **kwargs)
+
+    def export_instance(self, original: Function, template: Any, /, **kwargs: Any) -> Any:
+        with self.exporting(template._kernel_fn):
+            return original(template, **kwargs)
+
+    def add_to_graph(self, original: Function, kernel_fn: Any, args: Any) -> Any:
+        """Any graph may be exported later."""
+        with self.exporting(kernel_fn):
+            code = original(kernel_fn, args)
+            if self.exports:
+                self.exports.compile(code)
+            return code
+
+    def exit_at_once(self, original: Callable[[int], None], status: int) -> None:
+        self.finish()
+        original(status)
+
+    def replace_process(self, original: Function, /, *args: Any, **kwargs: Any) -> None:
+        self.read()
+        original(*args, **kwargs)
 
     def end_program(self, original: Callable[..., None], runtime: Any) -> None:
         self.read()
-        self.records = None
+        self.records = self.exports = None
         original(runtime)
 
     def clear_records(self, original: Callable[..., None], profiler: Any) -> None:
@@ -277,6 +338,8 @@ class Collector:
                     end()
                 if records:
                     records.calls.append((function, launch, start, now))
+                    if not records.has_unread:
+                        records.set_unread(True)
             if records and now >= records.due:
                 self.read()
             return result
@@ -325,7 +388,7 @@ class Collector:
     def finish(self) -> None:
         self.read()
         # Taichi takes its program down after this, and that must be the last reference to it.
-        self.records = None
+        self.records = self.exports = None
         if self.pid == os.getpid():
             self.guarded(self.send_tree)
 
