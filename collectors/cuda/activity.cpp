@@ -39,7 +39,8 @@ struct Gpu {
     device::DeviceClock clock;
 };
 
-constinit std::atomic<bool> hasUnansweredLaunch;
+// The recording in which a kernel was launched after the last record arrived, or 0.
+constinit std::atomic<std::uint64_t> unansweredIn;
 constinit device::Mutex mutex;
 constinit device::HandleMap<Gpu> gpus;
 constinit device::HandleMap<device::Lanes> streams;
@@ -156,7 +157,7 @@ void reportRecords(std::uint8_t* buffer, std::size_t size) {
             decoded[count++] = *work;
     }
     if (count > 0)
-        hasUnansweredLaunch = false;
+        takeUnansweredLaunches();
     // Records come in no order, and lanes are chosen by what ran before.
     const std::span works(decoded.data(), count);
     std::ranges::sort(works, {}, &Work::start);
@@ -166,12 +167,15 @@ void reportRecords(std::uint8_t* buffer, std::size_t size) {
 }
 
 void noteLaunch() {
-    if (!hasUnansweredLaunch.load(std::memory_order_relaxed))
-        hasUnansweredLaunch = true;
+    const std::uint64_t session = reckon_session();
+    if (unansweredIn.load() != session && unansweredIn.exchange(session) != session)
+        client::countUnread(wire::Collector::Cuda, session, 1);
 }
 
 bool takeUnansweredLaunches() {
-    return hasUnansweredLaunch.exchange(false);
+    const std::uint64_t session = unansweredIn.exchange(0);
+    client::countUnread(wire::Collector::Cuda, session, -1);
+    return session != 0;
 }
 
 void reportDrops() {

@@ -1,12 +1,12 @@
 #include "collectors/cuda/buffers.h"
 
-#include "collectors/client/collector_api.h"
 #include "collectors/cuda/activity.h"
 #include "collectors/device/handle_map.h"
 #include "collectors/device/mutex.h"
 
+#include <reckon/reckon.h>
+
 #include <atomic>
-#include <optional>
 
 namespace reckon::cuda {
 namespace {
@@ -16,31 +16,28 @@ constexpr std::size_t maxBuffers = 64;
 constexpr std::uint32_t firstVersionToTakeNull = 27;
 
 constinit device::Mutex mutex;
-// The recording that each was lent in.
-constinit device::HandleMap<std::uint64_t> lent;
+constinit device::HandleMap<bool> lent;
 // For an older CUPTI when there is no memory. It may be lent several times at once, so it is never read.
 alignas(8) constinit std::array<std::uint8_t, bufferBytes> spare{};
 constinit std::atomic<bool> sawForeign;
 
 // Null if there is no memory.
 std::uint8_t* allocate(std::size_t limit) {
-    const std::uint64_t session = reckon_session();
     const device::Lock lock(mutex);
     auto* buffer = lent.size() < limit ? static_cast<std::uint8_t*>(std::calloc(1, bufferBytes)) : nullptr;
-    if (!lent.insert(device::handleOf(buffer), session)) {
+    if (!lent.insert(device::handleOf(buffer), true)) {
         std::free(buffer);
         return nullptr;
     }
-    client::countUnread(wire::Collector::Cuda, session, 1);
     return buffer;
 }
 
-std::optional<std::uint64_t> takeBack(const std::uint8_t* buffer) {
+// False for a buffer that was not lent here.
+bool takeBack(const std::uint8_t* buffer) {
     const device::Lock lock(mutex);
-    const std::uint64_t* known = lent.find(device::handleOf(buffer));
-    const std::optional<std::uint64_t> session = known ? std::optional(*known) : std::nullopt;
+    const bool isOwn = lent.find(device::handleOf(buffer)) != nullptr;
     lent.erase(device::handleOf(buffer));
-    return session;
+    return isOwn;
 }
 
 } // namespace
@@ -62,14 +59,12 @@ void readBuffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* b
                 std::size_t validSize) {
     if (!buffer || buffer == spare.data())
         return;
-    const std::optional<std::uint64_t> session = takeBack(buffer);
-    if (!session) {
+    if (!takeBack(buffer)) {
         sawForeign = true;
         return;
     }
     if (reckon_session() != 0)
         reportRecords(buffer, validSize);
-    client::countUnread(wire::Collector::Cuda, *session, -1);
     std::free(buffer);
 }
 

@@ -33,6 +33,16 @@ constinit std::uint64_t followedSession = 0;
 constinit std::atomic<CUpti_SubscriberHandle> subscriber = nullptr;
 constinit std::atomic<bool> flushWanted = false;
 
+// Held around every call into CUPTI.
+class Turn {
+public:
+    Turn() { preloaded->collectorsThread = gettid(); }
+    ~Turn() { preloaded->collectorsThread = 0; }
+
+private:
+    device::Lock m_lock{mutex};
+};
+
 void giveUp(const char* reason, const char* when = "") {
     std::array<char, 256> message{};
     std::snprintf(message.data(), message.size(), "CUDA was not recorded%s: %s.", when, reason);
@@ -127,7 +137,7 @@ void start() {
 void yieldCupti() {
     if (injectedProcess != getpid())
         return;
-    const device::Lock lock(mutex);
+    const Turn turn;
     if (subscriber && !exiting)
         stopForOtherTool();
 }
@@ -135,7 +145,7 @@ void yieldCupti() {
 void flushAtExit(void* /*unused*/) {
     if (injectedProcess != getpid())
         return;
-    const device::Lock lock(mutex);
+    const Turn turn;
     if (subscriber && !exiting)
         flushAll();
     exiting = true;
@@ -165,7 +175,7 @@ void follow(std::uint64_t session) {
 }
 
 bool followSession(void* /*unused*/) {
-    const device::Lock lock(mutex);
+    const Turn turn;
     if (exiting) {
         flushWanted = false;
         return false;

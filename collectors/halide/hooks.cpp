@@ -23,7 +23,7 @@ struct ThreadState {
 
 constinit thread_local ThreadState thread;
 
-enum class TraceCode : std::uint8_t { Produce = 4, EndProduce = 5, BeginPipeline = 8, EndPipeline = 9 };
+enum class TraceCode : std::uint8_t { Load, Store, Produce = 4, EndProduce = 5, BeginPipeline = 8, EndPipeline = 9 };
 
 // Of the event's code: 0 until the first event has shown it, and negative for a layout that is not known.
 std::atomic<int> codeOffset;
@@ -68,9 +68,13 @@ bool takeEvent(const void* event) {
     const int offset = findCodeOffset(event);
     if (offset < 0 || reckon_session() == 0)
         return false;
+    const auto code = static_cast<TraceCode>(fieldOf(event, offset));
+    // These give no spans, so whoever asked for them wants to read them.
+    if (code == TraceCode::Load || code == TraceCode::Store)
+        return false;
     const bool timed = ++thread.traceEvents % eventsPerTiming == 0;
     const std::int64_t start = timed ? wire::monotonicNanos() : 0;
-    recordEvent(event, static_cast<TraceCode>(fieldOf(event, offset)));
+    recordEvent(event, code);
     if (timed)
         reckon_collector_message("halide-trace-cost", wire::monotonicNanos() - start, "");
     return true;

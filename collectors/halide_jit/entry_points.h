@@ -4,23 +4,27 @@
 
 namespace reckon::halide {
 
-// Its destructor has it built in the caller's memory, as the real one is. It must never be copied.
-struct Module {
-    ~Module() {} // NOLINT(modernize-use-equals-default)
+// A Module or a Realization. Its destructor has it built in the caller's memory, as the real one is. It must never be
+// copied.
+struct Returned {
+    ~Returned() {} // NOLINT(modernize-use-equals-default)
 };
 
 // Pipeline::compile_to_module.
-using Compile = Module (*)(void* pipeline, void* arguments, void* name, const void* target, int linkage);
-// Any of the functions that run a pipeline. None has more than five arguments, and all of those go in registers.
+using Compile = Returned (*)(void* pipeline, void* arguments, void* name, const void* target, int linkage);
+// Any other function that runs a pipeline. None has more than five arguments, and all of those go in registers.
 using Run = void* (*)(void*, void*, void*, void*, void*);
+// The Pipeline::realize that allocates its outputs.
+using Realize = Returned (*)(void* pipeline, void* context, void* sizes, const void* target);
 // JITSharedRuntime::populate_jit_handlers.
 using Populate = void (*)(void* context, const void* handlers);
 // JITModule::find_symbol_by_name.
 using FindSymbol = void* (*)(const void* module, const void* name);
 
 struct JitCollector {
-    Module (*compile)(Compile real, void* pipeline, void* arguments, void* name, const void* target, int linkage);
+    Returned (*compile)(Compile real, void* pipeline, void* arguments, void* name, const void* target, int linkage);
     void* (*run)(Run real, void*, void*, void*, void*, void*);
+    Returned (*realize)(Realize real, void* pipeline, void* context, void* sizes, const void* target);
     void (*populate)(Populate real, void* context, const void* handlers);
     void* (*findSymbol)(FindSymbol real, const void* module, const void* name);
 };
@@ -43,5 +47,6 @@ inline constexpr const char* openJitCollectorName = "reckon_halide_jit";
 #define HALIDE_REALIZE "_ZN6Halide8Pipeline7realizeEPNS_14JITUserContextENS0_14RealizationArgERKNS_6TargetE"
 #define HALIDE_INFER_BOUNDS                                                                                            \
     "_ZN6Halide8Pipeline18infer_input_boundsEPNS_14JITUserContextENS0_14RealizationArgERKNS_6TargetE"
+#define HALIDE_REALIZE_SIZES "_ZN6Halide8Pipeline7realizeEPNS_14JITUserContextESt6vectorIiSaIiEERKNS_6TargetE"
 #define HALIDE_WITH_PARAM_MAP "RKNS_8ParamMapE"
 #define HALIDE_CALL_CALLABLE "_ZNK6Halide8Callable14call_argv_fastEmPKPKv"

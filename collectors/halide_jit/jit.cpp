@@ -11,6 +11,7 @@
 
 #include <atomic>
 #include <cstring>
+#include <optional>
 
 namespace reckon::halide {
 namespace {
@@ -55,7 +56,7 @@ const char* obstacleTo(const void* target) {
     return nullptr;
 }
 
-Module compile(Compile real, void* pipeline, void* arguments, void* name, const void* target, int linkage) {
+Returned compile(Compile real, void* pipeline, void* arguments, void* name, const void* target, int linkage) {
     // Halide adds both features when it compiles a pipeline in order to run it.
     if (!library.has(target, "jit") || !library.has(target, "user_context"))
         return real(pipeline, arguments, name, target, linkage);
@@ -84,6 +85,13 @@ void* run(Run real, void* a, void* b, void* c, void* d, void* e) {
     return real(a, b, c, d, e);
 }
 
+Returned realize(Realize real, void* pipeline, void* context, void* sizes, const void* target) {
+    std::optional<JitCall> call;
+    if (library.realizesSizesItself)
+        call.emplace();
+    return real(pipeline, context, sizes, target);
+}
+
 void populate(Populate real, void* context, const void* pipelinesHandlers) {
     real(context, pipelinesHandlers);
     Handlers& handlers = static_cast<UserContext*>(context)->handlers;
@@ -106,7 +114,7 @@ void* findSymbol(FindSymbol real, const void* module, const void* name) {
     return address;
 }
 
-constexpr JitCollector collector{compile, run, populate, findSymbol};
+constexpr JitCollector collector{compile, run, realize, populate, findSymbol};
 
 } // namespace
 

@@ -29,6 +29,7 @@ bool Library::open(const void* address) {
         && find(setDefaultHandlers, "_ZN6Halide8Internal16JITSharedRuntime20set_default_handlersERKNS_11JITHandlersE")
         && find(sharedRuntimes, "_ZN6Halide8Internal16JITSharedRuntime3getEPN4llvm6ModuleERKNS_6TargetEb")
         && find(findSymbol, HALIDE_FIND_SYMBOL);
+    realizesSizesItself = handle && dlsym(handle, "_ZN6Halide8Internal8JITCache13call_jit_codeEPKPKv");
     dlerror();
     return complete;
 }

@@ -44,6 +44,8 @@ struct Library {
     Handlers (*setDefaultHandlers)(const Handlers& handlers);
     std::vector<JitModule> (*sharedRuntimes)(void* module, const Target& target, bool create);
     void* (*findSymbol)(const JitModule* module, const std::string& name);
+    // From Halide 18 on. Before, the realize() that takes sizes calls the one that takes buffers.
+    bool realizesSizesItself;
 
     // `address` is any inside libHalide. False if it lacks a function that is needed.
     bool open(const void* address);

@@ -7,19 +7,15 @@
 #include <reckon/reckon.h>
 
 #include <atomic>
-#include <exception>
 #include <mutex>
 #include <utility>
 
 namespace reckon::halide {
 namespace {
 
-// The start of halide_profiler_state. Only the lock is there before Halide 18.
+// The start of halide_profiler_state.
 struct ProfilerState {
     std::uintptr_t lock;
-    void* pipelines;
-    void* samplingThread;
-    void* instances;
 };
 
 // Functions of the runtime that all JIT code shares.
@@ -29,7 +25,6 @@ struct Runtime {
     void (*reset)();
     void (*lock)(std::uintptr_t* mutex);
     void (*unlock)(std::uintptr_t* mutex);
-    bool hasInstances;
 };
 
 constinit std::atomic<bool> added;
@@ -68,20 +63,11 @@ void lookUpRuntime() {
         function = reinterpret_cast<Function>(library.findSymbol(modules.data(), name));
         return function != nullptr;
     };
-    Runtime found{.hasInstances = library.findSymbol(modules.data(), "halide_profiler_instance_start") != nullptr};
+    Runtime found{};
     if (find(found.state, "halide_profiler_get_state") && find(found.report, "halide_profiler_report")
         && find(found.reset, "halide_profiler_reset") && find(found.lock, "halide_mutex_lock")
         && find(found.unlock, "halide_mutex_unlock"))
         runtime = found;
-}
-
-// An exception from a handler or an extern stage passes through the pipeline, and leaves its record on the stack
-// linked into the profiler.
-void forgetAbandonedCalls() {
-    ProfilerState& state = *runtime.state();
-    runtime.lock(&state.lock);
-    state.instances = nullptr;
-    runtime.unlock(&state.lock);
 }
 
 // The report goes to a context of the collector's own, so the program's handlers never see it.
@@ -141,8 +127,7 @@ void noteUnprofiled(const char* reason) {
 }
 
 JitCall::JitCall()
-    : m_exceptionsBefore(std::uncaught_exceptions())
-    , m_isNested(std::exchange(isInCall, true)) {
+    : m_isNested(std::exchange(isInCall, true)) {
     halideHasReported = false;
     const std::scoped_lock lock(mutex);
     if (++runningCalls > 1)
@@ -159,8 +144,6 @@ JitCall::~JitCall() {
         lookUpRuntime();
     const bool isLast = --runningCalls == 0;
     if (runtime.state) {
-        if (isLast && runtime.hasInstances && std::uncaught_exceptions() > m_exceptionsBefore)
-            forgetAbandonedCalls();
         recordReport();
         if (isLast)
             runtime.reset();

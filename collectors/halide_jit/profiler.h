@@ -21,7 +21,6 @@ public:
     JitCall& operator=(const JitCall&) = delete;
 
 private:
-    int m_exceptionsBefore;
     bool m_isNested;
 };
 

@@ -2,10 +2,17 @@
 // callbacks and one clock for the whole process, so the CUDA collector must let go before the program's call arrives.
 #include "collectors/preload/preload.h"
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
 namespace reckon::preload {
 namespace {
 
 constexpr int cuptiErrorNotInitialized = 15;
+
+bool isProgramsCall() {
+    return reckon_preloaded.collectorsThread != syscall(SYS_gettid);
+}
 
 void yield() {
     if (const auto yieldCupti = reckon_preloaded.yieldCupti.load())
@@ -20,8 +27,10 @@ int passOn(const char* name, const void* caller, Parameters... parameters) {
 
 template <typename... Parameters>
 int claim(const char* name, const void* caller, Parameters... parameters) {
-    reckon_preloaded.programUsesCupti = true;
-    yield();
+    if (isProgramsCall()) {
+        reckon_preloaded.programUsesCupti = true;
+        yield();
+    }
     return passOn(name, caller, parameters...);
 }
 
@@ -42,8 +51,10 @@ RECKON_STAND_IN int cuptiActivityRegisterCallbacks(void* request, void* complete
 
 // Giving a clock is no claim, since a library may do so at its start and never profile.
 RECKON_STAND_IN int cuptiActivityRegisterTimestampCallback(std::uint64_t (*clock)()) {
-    reckon_preloaded.programsCuptiClock = clock;
-    yield();
+    if (isProgramsCall()) {
+        reckon_preloaded.programsCuptiClock = clock;
+        yield();
+    }
     return passOn(__func__, __builtin_return_address(0), clock);
 }
 

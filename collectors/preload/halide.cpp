@@ -66,11 +66,13 @@ Result forward(void* original, Parameters... parameters) {
 #define STAND_IN_FOR_RUN(name, symbol)                                                                                 \
     STAND_IN(void*, name, symbol, run, (void* a, void* b, void* c, void* d, void* e), a, b, c, d, e)
 
-STAND_IN(Module, compileToModule, HALIDE_COMPILE, compile,
+STAND_IN(Returned, compileToModule, HALIDE_COMPILE, compile,
          (void* pipeline, void* arguments, void* name, const void* target, int linkage), pipeline, arguments, name,
          target, linkage)
 STAND_IN(void, populateHandlers, HALIDE_POPULATE, populate, (void* context, const void* handlers), context, handlers)
 STAND_IN(void*, findSymbolByName, HALIDE_FIND_SYMBOL, findSymbol, (const void* module, const void* name), module, name)
+STAND_IN(Returned, realizeSizes, HALIDE_REALIZE_SIZES, realize,
+         (void* pipeline, void* context, void* sizes, const void* target), pipeline, context, sizes, target)
 STAND_IN_FOR_RUN(realize, HALIDE_REALIZE)
 STAND_IN_FOR_RUN(realizeWithParamMap, HALIDE_REALIZE HALIDE_WITH_PARAM_MAP)
 STAND_IN_FOR_RUN(inferBounds, HALIDE_INFER_BOUNDS)

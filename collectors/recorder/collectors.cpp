@@ -18,9 +18,11 @@ std::string valueOf(const std::string& variable) {
     return value ? value : "";
 }
 
+enum class Place { First, Last };
+
 // Keeps the user's value letter for letter, since even an empty entry can have a meaning. Only an entry of the same
 // name is replaced, so that one recorder inside another does not load a library twice.
-void joinList(const std::string& variable, const fs::path& entry) {
+void joinList(const std::string& variable, const fs::path& entry, Place place = Place::Last) {
     std::string list = valueOf(variable);
     const char* separators = variable == preloadVariable ? ": " : ":";
     for (std::size_t start = 0; start < list.size();) {
@@ -31,10 +33,9 @@ void joinList(const std::string& variable, const fs::path& entry) {
         }
         start += length + 1;
     }
-    // Python runs only the first sitecustomize that it finds. Ours runs the next.
     if (list.empty())
         list = entry;
-    else if (variable == "PYTHONPATH")
+    else if (place == Place::First)
         list = entry.string() + ':' + list;
     else
         list += ':' + entry.string();
@@ -59,10 +60,10 @@ std::string obstacleTo(const InstalledCollector& collector, const std::string& v
 // The loader finds a layer through its manifest. Ours goes first, so that the user's layers see what it adds.
 void enableVulkanLayer(const fs::path& library) {
     const fs::path manifest = library.parent_path() / "reckon-vulkan.json";
-    joinList("VK_ADD_LAYER_PATH", manifest);
+    joinList("VK_ADD_LAYER_PATH", manifest, Place::First);
     // Where this one is set, the loader ignores the other.
     if (std::getenv("VK_LAYER_PATH"))
-        joinList("VK_LAYER_PATH", manifest);
+        joinList("VK_LAYER_PATH", manifest, Place::First);
     const std::string name = "VK_LAYER_RECKON_timing";
     if (const std::string others = valueOf("VK_INSTANCE_LAYERS"); others.find(name) == std::string::npos)
         setenv("VK_INSTANCE_LAYERS", (others.empty() ? name : name + ':' + others).c_str(), 1);
@@ -132,6 +133,8 @@ void prepareEnvironment(const std::string& mode) {
             enableVulkanLayer(collector.path);
         else if (collector.variable == preloadVariable)
             joinList(collector.variable, preloadEntry(fs::path(collector.path).parent_path()));
+        else if (collector.id == wire::Collector::Taichi) // Python runs the first sitecustomize. Ours runs the next.
+            joinList(collector.variable, collector.path, Place::First);
         else if (collector.joinsList)
             joinList(collector.variable, collector.path);
         else

@@ -23,7 +23,7 @@ bool take(int signal, const timespec& timeout) {
 }
 
 // Otherwise a signal for every process with the recorder's name or arguments would look like one for the group.
-void rename() {
+void takeOwnName() {
     constexpr const char* name = "signal-witness";
     prctl(PR_SET_NAME, name);
     const int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
@@ -39,7 +39,7 @@ void rename() {
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, nullptr);
-    rename();
+    takeOwnName();
     // It must not hold open a pipe whose reader waits for the recorder to end.
     dup2(channel, STDIN_FILENO);
     closefrom(STDIN_FILENO + 1);

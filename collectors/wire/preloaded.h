@@ -14,6 +14,8 @@ struct Preloaded {
     std::atomic<bool> programUsesCupti;
     // The clock that the program has given CUPTI, if any.
     std::atomic<std::uint64_t (*)()> programsCuptiClock;
+    // The thread on which the collector is calling CUPTI, or 0. CUPTI may call its own functions by their names.
+    std::atomic<long> collectorsThread;
     // Called before the program's call reaches CUPTI.
     std::atomic<void (*)()> yieldCupti;
 };
