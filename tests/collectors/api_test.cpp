@@ -184,6 +184,19 @@ private slots:
         const TimeRange epoch = rangeOf(*profile, spansNamed(*profile, "epoch").at(0));
         QVERIFY(rangeOf(*profile, load).start < epoch.end && epoch.end < rangeOf(*profile, load).end);
     }
+
+    void pairsNvtxPayloadCallsWithPlainOnes() {
+        const std::string program = workloadPath("nvtx_payloads");
+        if (!QFile::exists(QString::fromStdString(program)))
+            QSKIP("the headers of NVTX's payload extension were not found when the build was configured");
+        const Sandbox box;
+        QCOMPARE(box.record({program}).status, 0);
+        const SharedProfile profile = box.capture();
+        for (const char* name : {"app:first", "app:second"})
+            QCOMPARE(parentOf(*profile, spansNamed(*profile, name).at(0)), "app:outer");
+        QCOMPARE(finishedSpans(*profile, "app:(payload)"), 2);
+        QVERIFY(profile->warnings.empty());
+    }
 };
 
 RECKON_TEST(ApiTest)

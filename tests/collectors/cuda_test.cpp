@@ -62,7 +62,7 @@ private slots:
         QTest::addColumn<QString>("variable");
         QTest::addColumn<QString>("reason");
         QTest::newRow("taken") << "STAND_IN_IS_TAKEN=1" << "another tool";
-        QTest::newRow("newer") << "STAND_IN_IS_NEWER=1" << "newer than";
+        QTest::newRow("newer") << "STAND_IN_VERSION=140000" << "newer than";
         QTest::newRow("absent") << "RECKON_CUPTI=/no/libcupti.so" << "was not found";
     }
 
@@ -73,6 +73,70 @@ private slots:
         const Outcome outcome = box.record(onStandIn("steps", variable.toStdString()));
         VERIFY_STATUS(outcome, 0);
         VERIFY_CONTAINS(warningsOf(box.capture(), "not-recorded").at(0).message, reason.toStdString());
+    }
+
+    void losesNothingAtExitOrExec() {
+        for (const std::string ending : {"_exit", "exec"}) {
+            const Sandbox box;
+            const Outcome outcome = box.record(onStandIn(ending));
+            VERIFY_STATUS(outcome, 0);
+            QCOMPARE(outcome.out, ending == "exec" ? "one two\n" : "");
+            QCOMPARE(box.capture()->links.size(), 6);
+        }
+    }
+
+    // The collector's thread may have read the step just in time.
+    void saysWhenAKillCostsWork() {
+        const Sandbox box;
+        box.record(onStandIn("kill"));
+        const SharedProfile profile = box.capture();
+        QCOMPARE(warningsOf(profile, "untimed-commands").empty(), profile->links.size() == 6);
+    }
+
+    void refusesBuffersOnlyWhereCuptiSurvivesThat() {
+        const Sandbox box;
+        QCOMPARE(box.record(onStandIn("hold", "STAND_IN_VERSION=26")).out, "0\n");
+        QCOMPARE(box.record(onStandIn("hold", "STAND_IN_VERSION=27")).out, "36\n");
+    }
+
+    void yieldsToTheProgramsOwnProfiler_data() {
+        QTest::addColumn<QString>("task");
+        QTest::addColumn<QString>("output");
+        QTest::newRow("it gets its kernels, on CUPTI's clock") << "profile" << "3\n";
+        QTest::newRow("it may subscribe") << "subscribe" << "0\n";
+        QTest::newRow("its buffer is not freed, and its kinds stay on") << "foreign-buffer" << "on\n";
+    }
+
+    void yieldsToTheProgramsOwnProfiler() {
+        QFETCH(QString, task);
+        const Sandbox box;
+        const Outcome outcome = box.record(onStandIn(task.toStdString()));
+        VERIFY_STATUS(outcome, 0);
+        QTEST(QString::fromStdString(outcome.out), "output");
+        const SharedProfile profile = box.capture();
+        QCOMPARE(profile->links.size(), 6);
+        VERIFY_CONTAINS(warningsOf(profile, "not-recorded").at(0).message, "not recorded to the end: another tool");
+    }
+
+    void noticesAToolThatFindsCuptiWithDlsym() {
+        const Sandbox box;
+        QCOMPARE(box.record(onStandIn("profile-unseen")).status, 0);
+        VERIFY_CONTAINS(warningsOf(box.capture(), "not-recorded").at(0).message, "may have taken it over");
+    }
+
+    void anAttachLeavesCuptiToTheProgramsProfiler() {
+        const Sandbox box;
+        Words command = onStandIn("serve");
+        command.insert(command.begin(), {programPath("reckon"), "run", "--"});
+        Child program(command);
+        program.ask("register");
+        whileAttached(box, program, [&] {
+            waitUntil("the collector has declined", [&] {
+                program.ask("mark");
+                return box.spansStored("mark") > 0 && !warningsOf(box.capture(), "not-recorded").empty();
+            });
+            QCOMPARE(program.ask("step"), "off");
+        });
     }
 
     void leavesCuptiAloneWhileDormant() {

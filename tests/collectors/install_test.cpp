@@ -69,11 +69,13 @@ private slots:
 
     void collectorsAreFoundInTheMovedTreeAndNeedOnlyLibc() {
         verifyRecords(workloadPath("nvtx_stand_in"), "epoch");
+        const Outcome preloaded = shell(R"("$1/bin/reckon" run -- cat /proc/self/maps)");
+        VERIFY_CONTAINS(preloaded.out, m_box.path("moved/lib/reckon/libreckon-preload.so"));
         const Outcome needed = shell(R"(ldd "$1/lib/reckon/libreckon-nvtx.so")");
         VERIFY_CONTAINS(needed.out, m_box.path("moved"));
         QVERIFY2(needed.out.find("stdc++") == std::string::npos, needed.out.c_str());
         const Outcome exported = shell(R"(nm -D --defined-only -j "$1/lib/reckon/libreckon-nvtx.so")");
-        QCOMPARE(exported.out, "InitializeInjectionNvtx2\n");
+        QCOMPARE(exported.out, "InitializeInjectionNvtx2\nInitializeInjectionNvtxExtension\n");
     }
 };
 

@@ -145,6 +145,38 @@ private slots:
         VERIFY_CONTAINS(warningsOf(profile, "untimed-commands").at(0).message, "had not finished");
     }
 
+    void keepsAwaitedWorkAndNamesTheRestHoweverItEnds() {
+        for (const char* ending : {"vanish", "exec", "kill"}) {
+            const Sandbox box;
+            box.record(steps({"await-each", ending}));
+            QCOMPARE(box.spansStored("scramble"), 200);
+            QVERIFY(warningsOf(box.capture(), "untimed-commands").empty());
+            box.record(steps({"stuck", ending}));
+            VERIFY_CONTAINS(warningsOf(box.capture(), "untimed-commands").at(0).message,
+                            "OpenCL work had not finished");
+        }
+    }
+
+    void takesPollingForWaiting() {
+        const Sandbox box;
+        Words names(10, "poll");
+        names.emplace_back("vanish");
+        QCOMPARE(box.record(steps(names)).status, 0);
+        const SharedProfile profile = box.capture();
+        const std::vector<SpanRef> waits = spansNamed(*profile, "clGetEventInfo");
+        QVERIFY(!waits.empty() && waits.size() <= 10);
+        QCOMPARE(profile->tracks[waits[0].track].spans.kind[waits[0].index], SpanKind::Wait);
+        QCOMPARE(finishedSpans(*profile, "scramble"), 10);
+    }
+
+    void theLoaderMayBeClosedAndOpenedAgain() {
+        const Sandbox box;
+        const Outcome outcome = box.record({workloadPath("opencl_reopen")});
+        VERIFY_STATUS(outcome, 0);
+        QCOMPARE(outcome.out, "100\n100\n");
+        QCOMPARE(describe(*box.capture(), "clEnqueueReadBuffer", Domain::Device), "copy bytes=4 ;copy bytes=4 ;");
+    }
+
     void timesOlderQueuesAfterEachAttach() {
         const Sandbox box;
         Child program(dormant(steps()));

@@ -43,6 +43,37 @@ private slots:
         VERIFY_CONTAINS(warningsOf(profile, "untimed-commands").at(0).message, "where their arguments are");
     }
 
+    // The stand-in fails if a captured command gets an event, or if an event is asked for its status meanwhile.
+    void timesAGraphsLaunchAndNotItsCapture() {
+        const Sandbox box;
+        const Outcome outcome =
+            box.record({"env", "STAND_IN_CAPTURES=1", workloadPath("ur_host"), workloadPath("libur_stand_in.so")});
+        VERIFY_STATUS(outcome, 0);
+        const SharedProfile profile = box.capture();
+        QCOMPARE(finishedSpans(*profile, "urEnqueueKernelLaunchWithArgsExp"), 6);
+        QCOMPARE(finishedSpans(*profile, "saxpy"), 2);
+        QCOMPARE(launcherOf(*profile, spansNamed(*profile, "urEnqueueGraphExp").back()), "urEnqueueGraphExp");
+        QCOMPARE(profile->links.size(), 4);
+        QVERIFY(warningsOf(profile, "untimed-commands").empty());
+    }
+
+    void takesPollingForWaiting() {
+        const Sandbox box;
+        box.record({"env", "STAND_IN_POLLS=1", workloadPath("ur_host"), workloadPath("libur_stand_in.so")});
+        const SharedProfile profile = box.capture();
+        const std::vector<SpanRef> waits = spansNamed(*profile, "urEventGetInfo");
+        QVERIFY(!waits.empty() && waits.size() <= 10);
+        QCOMPARE(profile->tracks[waits[0].track].spans.kind[waits[0].index], SpanKind::Wait);
+    }
+
+    void canBeTurnedOff() {
+        const Sandbox box;
+        const Outcome outcome =
+            box.record({"env", "RECKON_UR_METHOD=off", workloadPath("ur_host"), workloadPath("libur_stand_in.so")});
+        VERIFY_STATUS(outcome, 0);
+        QCOMPARE(box.capture()->spanCount(), 0U);
+    }
+
     void asksForXptiOnlyWithoutASharedLoader() {
         const Sandbox box;
         const std::string sycl = box.path("libsycl.so.9");
@@ -58,11 +89,8 @@ private slots:
     void keepsWhatTheUserHasSet() {
         const Sandbox box;
         const std::string preloaded = printed({"LD_PRELOAD=libm.so.6 libdl.so.2"}, "LD_PRELOAD");
-        QVERIFY(preloaded.starts_with("libm.so.6 libdl.so.2:")
-                && preloaded.find("-ur_preload.so") != std::string::npos);
+        QVERIFY(preloaded.starts_with("libm.so.6 libdl.so.2:") && preloaded.find("-preload.so") != std::string::npos);
         QCOMPARE(printed({"LD_PRELOAD=" + preloaded.substr(0, preloaded.size() - 1)}, "LD_PRELOAD"), preloaded);
-        QCOMPARE(printed({"LD_PRELOAD=", "RECKON_UR_METHOD=off"}, "LD_PRELOAD").find("-ur_preload.so"),
-                 std::string::npos);
         QCOMPARE(printed({"ASAN_OPTIONS=detect_leaks=0"}, "ASAN_OPTIONS"), "detect_leaks=0:verify_asan_link_order=0\n");
     }
 };

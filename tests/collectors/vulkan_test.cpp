@@ -101,6 +101,7 @@ private slots:
         add("second-variants", "scramble: group_counts=5x1x1\nvkCmdCopyBuffer2: bytes=20\n");
         add("passes", one + "render pass: \nrender pass: \n");
         add("split-pass", submission, "coarse-submissions");
+        add("upkeep", one + "vkCmdResetQueryPool x2: commands=2\n" + one);
         // NVIDIA's driver waits for the device at exit.
         if (!onGpu())
             add("replay stuck", one.repeated(3), "untimed-commands");
@@ -145,6 +146,31 @@ private slots:
         QVERIFY(!waits.empty() && waits.size() <= 40);
         QVERIFY(profile->tracks[waits[0].track].spans.kind[waits[0].index] == SpanKind::Wait);
         QCOMPARE(parentOf(*profile, waits[0]), "");
+    }
+
+    // Losing its core for long can cost a loop its span, so there are several.
+    void everyPollingLoopIsOneWait() {
+        const Sandbox box;
+        QCOMPARE(box.record(steps(Words(10, "poll-everything"))).status, 0);
+        const SharedProfile profile = box.capture();
+        for (const char* call : {"vkGetSemaphoreCounterValue", "vkWaitSemaphores", "vkGetEventStatus"}) {
+            const std::vector<SpanRef> waits = spansNamed(*profile, call);
+            QVERIFY2(!waits.empty() && waits.size() <= 10, call);
+            QCOMPARE(profile->tracks[waits[0].track].spans.kind[waits[0].index], SpanKind::Wait);
+        }
+    }
+
+    void followsCommandsThatAreNewerThanItsHeaders() {
+        const Sandbox box;
+        const Words settings{"VK_ADD_LAYER_PATH=" + workloadPath("vulkan_newer_layer.json"),
+                             "VK_INSTANCE_LAYERS=VK_LAYER_RECKON_newer"};
+        const Outcome alone = Child(with(settings, steps({"newer"}))).finish();
+        VERIFY_CONTAINS(alone.out, "1.5 28\n");
+        QCOMPARE(Child(with(settings, box.recording(steps({"newer"})))).finish().out, alone.out);
+        const SharedProfile profile = box.capture();
+        QCOMPARE(listing(*profile), "render pass: \nobject: group_counts=4x1x1\n"
+                                    "render pass: \nshader: group_counts=4x1x1\nvkCmdSharpenFUTURE: \n");
+        QCOMPARE(codes(*profile), "");
     }
 
     // The host must go on resetting the buffer's queries after the detach, or validation prints an error.
@@ -246,7 +272,7 @@ private slots:
         const Sandbox box;
         const Words command =
             steps({"groups", "long", "replay", "replay", "secondary", "shared-secondary", "simultaneous",
-                   "simultaneous", "second-variants", "passes", "split-pass", "second-device"});
+                   "simultaneous", "second-variants", "passes", "split-pass", "upkeep", "second-device"});
         const Words validated{"VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation", "VK_LOADER_DEBUG=layer"};
         const Outcome alone = Child(with(validated, command)).finish();
         VERIFY_STATUS(alone, 0);

@@ -170,6 +170,21 @@ def halide(python_env):
     )
 
 
+@pytest.fixture(scope="session", params=["debian", "pypi"])
+def halide_calls(request, tmp_path_factory):
+    """tests/workloads/halide_calls.cpp, built against Debian's Halide 14 or Halide 21 from PyPI."""
+    flags = ["-I/usr/include/halide14", "-lHalide14"]
+    if request.param == "pypi":
+        ask = [request.getfixturevalue("halide"), "-c", "import halide; print(halide.install_dir())"]
+        folder = Path(subprocess.check_output(ask, text=True).strip())
+        library = next(folder.glob("lib*/libHalide.so*"))
+        flags = [f"-I{folder}/include", library, f"-Wl,-rpath,{library.parent}"]
+    program = tmp_path_factory.mktemp("halide") / "halide_calls"
+    source = CHECKOUT / "tests/workloads/halide_calls.cpp"
+    subprocess.run(["c++", "-std=c++17", "-pthread", source, *flags, "-o", program], check=True)
+    return program
+
+
 @pytest.fixture(scope="session")
 def taichi(python_env):
     return python_env("taichi", ["taichi==1.7.4", "numpy==2.4.6"])

@@ -78,21 +78,25 @@ def test_a_report_that_the_program_asked_for_is_printed(python, record):
     assert "total time:" in record(python, "-c", script).stdout
 
 
-def test_a_cpp_jit_program_from_pypi(halide, record, report):
-    folder = subprocess.check_output([halide, "-c", "import halide; print(halide.install_dir())"], text=True).strip()
-    library = next(Path(folder).glob("lib*/libHalide.so*"))
-    Path("jit.cpp").write_text("""#include <Halide.h>
-        int main() {
-            Halide::Func blur("blur");
-            Halide::Var x;
-            blur(x) = Halide::sin(x);
-            for (int call = 0; call < 5; ++call)
-                blur.realize({2000000});
-        }""")
-    compile_it = ["c++", "-std=c++17", "jit.cpp", f"-I{folder}/include", library, f"-Wl,-rpath,{library.parent}"]
-    subprocess.run(compile_it, check=True)
-    assert record("./a.out").stdout == ""
-    assert runs(report("capture.rkn")) == 5
+def test_a_target_of_the_programs_own_is_profiled(python, record, report):
+    script = "import halide as hl; f = hl.Func('blur'); x = hl.Var(); f[x] = hl.sin(x)\n"
+    script += "f.realize(hl.Buffer(hl.Float(32), [2000000]), hl.get_host_target())"
+    assert record(python, "-c", script).stdout == ""
+    assert runs(report("capture.rkn")) == 1
+
+
+def test_a_callable_from_pypi_is_profiled(halide, record, report):
+    script = "import halide as hl; f = hl.Func('blur'); x = hl.Var(); f[x] = hl.sin(x)\n"
+    script += "call = f.compile_to_callable([]); out = hl.Buffer(hl.Float(32), [2000000]); call(out); call(out)"
+    assert record(halide, "-c", script).stdout == ""
+    assert runs(report("capture.rkn")) == 2
+
+
+def test_a_wasm_target_from_pypi_runs_without_the_profiler(halide, record):
+    script = "import halide as hl; f = hl.Func(); x = hl.Var(); f[x] = x; print(f.realize([9])[7])"
+    done = record(halide, "-c", script, HL_JIT_TARGET="wasm-32-wasmrt")
+    assert done.stdout == "7\n"
+    assert "WebAssembly" in done.stderr
 
 
 @pytest.mark.parametrize("arguments", [["60"], ["60", "20"]])

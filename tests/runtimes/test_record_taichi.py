@@ -59,6 +59,44 @@ def test_a_reset_and_an_exception_lose_nothing(taichi, record, report):
     assert steps(report("capture.rkn", "--no-find-runs")) == 5
 
 
+@pytest.mark.parametrize("ending", ["os._exit(0)", "os.execvp('true', ['true'])"])
+def test_nothing_is_lost_without_exit_handlers(taichi, record, report, ending):
+    Path("script.py").write_text(f"{STEPS.read_text()}import os\n{ending}\n")
+    assert "had not been read" not in record(taichi, "script.py", "3").stderr
+    assert steps(report("capture.rkn", "--no-find-runs")) == 4
+
+
+def test_a_killed_script_loses_nothing_unnamed(taichi, record, report):
+    Path("script.py").write_text(f"{STEPS.read_text()}import os\nos.kill(os.getpid(), 9)\n")
+    done = record(taichi, "script.py", "3", status=137)
+    assert ("had not been read" in done.stderr) == (steps(report("capture.rkn", "--no-find-runs")) < 4)
+
+
+def test_launches_on_vulkan_count_once(taichi, record, report):
+    Path("script.py").write_text(STEPS.read_text().replace("ti.cpu,", "ti.vulkan, enable_fallback=False,"))
+    record(taichi, "script.py", "20")
+    result = report("capture.rkn", "--no-find-runs")
+    assert steps(result) == 21
+    assert "submission" not in tasks(result)
+    assert "vkQueueSubmit" in {row["name"] for row in result["rows"]}
+
+
+def test_a_kernel_keeps_its_tasks_after_it_is_exported(taichi, record, report):
+    assert "before their first launch" in record(taichi, WORKLOADS / "taichi_export.py").stderr
+    recorded = tasks(report("capture.rkn", "--no-find-runs"))
+    assert {row["count"] for name, row in recorded.items() if name.startswith("launched_")} == {2}
+
+
+def test_cuda_tasks_are_left_to_the_cuda_collector_if_it_works(reckon, record):
+    stand_in = reckon.parents[1] / "tests/workloads/libcupti_stand_in.so"
+    if not stand_in.exists():
+        pytest.skip("the stand-in for CUPTI is not built")
+    script = "import sys; sys.path.append(sys.argv[1]); import reckon_taichi as t; print(t.is_timed_elsewhere('cuda'))"
+    command = [sys.executable, "-c", script, reckon.parents[1] / "lib/reckon/reckon-python"]
+    assert record(*command, RECKON_CUPTI=str(stand_in)).stdout == "True\n"
+    assert record(*command, RECKON_CUPTI="/no/libcupti.so").stdout == "False\n"
+
+
 def test_attach_wakes_a_dormant_script(taichi, reckon, start, watch_growth):
     script = start(reckon, "run", "--", taichi, STEPS, "forever")
     assert "running\n" in script.stdout

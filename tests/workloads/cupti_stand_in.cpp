@@ -105,7 +105,8 @@ void waitFor(std::uint64_t length) {
 extern "C" {
 
 CUptiResult cuptiGetVersion(uint32_t* version) {
-    *version = std::getenv("STAND_IN_IS_NEWER") ? 140000 : CUPTI_API_VERSION;
+    const char* chosen = std::getenv("STAND_IN_VERSION");
+    *version = chosen ? static_cast<uint32_t>(std::atoi(chosen)) : CUPTI_API_VERSION;
     return CUPTI_SUCCESS;
 }
 
@@ -192,6 +193,11 @@ bool standInIsProfiling() {
     return state.kinds.contains(CUPTI_ACTIVITY_KIND_MEMSET);
 }
 
+bool standInHasSubscriber() {
+    const std::scoped_lock lock(state.mutex);
+    return state.callback != nullptr;
+}
+
 void standInSlowLookUp() {
     const std::scoped_lock lock(state.mutex);
     runtimeCall("cudaFuncGetAttributes", "cuLibraryLoadData", [] { usleep(1000); });
@@ -224,6 +230,25 @@ void standInStep() {
         launch("short_node", 15, 100);
     });
     runtimeCall("cudaDeviceSynchronize", "cuCtxSynchronize", [] { waitFor(50000); });
+}
+
+// Asks for many buffers before it returns any, as under load. Returns how many it was refused.
+int standInHoldBuffers() {
+    const std::scoped_lock lock(state.mutex);
+    std::vector<uint8_t*> held(100);
+    size_t size = 0;
+    size_t maxRecords = 0;
+    for (uint8_t*& buffer : held)
+        state.request(&buffer, &size, &maxRecords);
+    for (uint8_t* buffer : held)
+        state.complete(nullptr, 0, buffer, size, 0);
+    return static_cast<int>(std::ranges::count(held, nullptr));
+}
+
+// As when a buffer that one tool has lent comes back after another has registered its callbacks.
+void standInReturnBuffer(uint8_t* buffer, size_t size) {
+    const std::scoped_lock lock(state.mutex);
+    state.complete(nullptr, 0, buffer, size, 0);
 }
 
 void standInLoseWork() {

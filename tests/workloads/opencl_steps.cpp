@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <cstdlib>
 #include <thread>
 
@@ -158,6 +159,29 @@ std::string threads() {
     return "joined";
 }
 
+std::string awaitEach(cl_command_queue queue) {
+    cl_kernel kernel = scramble(values, 0);
+    for (int count = 0; count < 200; ++count) {
+        launch(queue, kernel);
+        check(clFinish(queue));
+    }
+    return "awaited";
+}
+
+// The kernel cannot start before the thousandth question.
+std::string poll(cl_command_queue queue) {
+    cl_event gate = clCreateUserEvent(context, nullptr);
+    cl_event event = nullptr;
+    launch(queue, scramble(values, 0), &event, &gate);
+    check(clFlush(queue));
+    for (cl_int status = CL_QUEUED, count = 0; status > CL_COMPLETE; ++count) {
+        if (count == 1000)
+            check(clSetUserEventStatus(gate, CL_COMPLETE));
+        check(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr));
+    }
+    return "polled";
+}
+
 // Leaves a kernel waiting for ever, which would hang a collector that waited for it.
 std::string stuck() {
     cl_event never = clCreateUserEvent(context, nullptr);
@@ -178,6 +202,10 @@ int main(int argc, char** argv) {
                      {"variety", [=] { return variety(queue); }},
                      {"introspect", introspect},
                      {"threads", threads},
+                     {"await-each", [=] { return awaitEach(queue); }},
+                     {"poll", [=] { return poll(queue); }},
+                     {"exec", [] { return std::to_string(execlp("true", "true", nullptr)); }},
+                     {"kill", [] { return std::to_string(raise(SIGKILL)); }},
                      {"stuck", stuck},
                      {"vanish", []() -> std::string { _exit(0); }}};
     steps::addTimings(

@@ -1,5 +1,6 @@
 // Vulkan work in named steps, each of which answers with a checksum of its results. It does not know of Reckon.
 // With VULKAN_STEPS_OLD set it asks for Vulkan 1.0, where no calibrated timestamps can be had.
+#include "collectors/vulkan/shader_objects.h"
 #include "steps.h"
 
 #include <unistd.h>
@@ -99,6 +100,11 @@ void pass(VkCommandBuffer commands, VkRenderingFlags flags) {
     vkCmdEndRendering(commands);
 }
 
+std::vector<char> shaderCode() {
+    std::ifstream file(SHADER_PATH, std::ios::binary);
+    return {std::istreambuf_iterator<char>(file), {}};
+}
+
 struct Gpu {
     VkDevice device{};
     std::uint32_t family = 0;
@@ -178,8 +184,7 @@ struct Gpu {
         const VkPushConstantRange job{VK_SHADER_STAGE_COMPUTE_BIT, 0, 8};
         layout = make(vkCreatePipelineLayout, device,
                       {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &setLayout, 1, &job});
-        std::ifstream file(SHADER_PATH, std::ios::binary);
-        const std::vector<char> code(std::istreambuf_iterator<char>(file), {});
+        const std::vector<char> code = shaderCode();
         const VkShaderModule module = make(vkCreateShaderModule, device,
                                            {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, code.size(),
                                             reinterpret_cast<const std::uint32_t*>(code.data())});
@@ -363,6 +368,87 @@ std::string profiled(const Gpu& gpu) {
     return std::to_string(ticks[2] - ticks[1]) + " " + std::to_string(ticks[3] - ticks[0]);
 }
 
+// Query commands between two dispatches, with no barrier.
+std::string upkeep(const Gpu& gpu) {
+    const VkQueryPool queries =
+        make(vkCreateQueryPool, gpu.device,
+             {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP, 4});
+    return gpu.run({gpu.record([&](VkCommandBuffer commands) {
+        gpu.chain(1)(commands);
+        vkCmdResetQueryPool(commands, queries, 0, 2);
+        vkCmdResetQueryPool(commands, queries, 2, 2);
+        gpu.chain(1)(commands);
+    })});
+}
+
+// Needs the stand-in for a newer driver.
+std::string newerCommands(const Gpu& gpu) {
+    const auto find = [&]<typename Function>(Function& function, const char* name) {
+        function = reinterpret_cast<Function>(vkGetDeviceProcAddr(gpu.device, name));
+    };
+    PFN_vkCreateShadersEXT createShaders = nullptr;
+    PFN_vkCmdBindShadersEXT bindShaders = nullptr;
+    PFN_vkSetDebugUtilsObjectNameEXT setName = nullptr;
+    void (*endPass)(VkCommandBuffer, const void*) = nullptr;
+    void (*sharpen)(VkCommandBuffer, float, int, int, int, int, int, int, int) = nullptr;
+    find(createShaders, "vkCreateShadersEXT");
+    find(bindShaders, "vkCmdBindShadersEXT");
+    find(setName, "vkSetDebugUtilsObjectNameEXT");
+    find(sharpen, "vkCmdSharpenFUTURE");
+
+    const std::vector<char> code = shaderCode();
+    const VkPushConstantRange job{VK_SHADER_STAGE_COMPUTE_BIT, 0, 8};
+    const VkShaderCreateInfoEXT info{.stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                                     .codeSize = code.size(),
+                                     .pCode = code.data(),
+                                     .pName = "main",
+                                     .pSetLayouts = &gpu.setLayout,
+                                     .pPushConstantRanges = &job};
+    std::array<VkShaderEXT, 2> shaders{};
+    for (VkShaderEXT& shader : shaders)
+        check(createShaders(gpu.device, 1, &info, nullptr, &shader));
+    const VkDebugUtilsObjectNameInfoEXT name{VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, nullptr,
+                                             VK_OBJECT_TYPE_SHADER_EXT, reinterpret_cast<std::uint64_t>(shaders[0]),
+                                             "object"};
+    check(setName(gpu.device, &name));
+    return gpu.run({gpu.record([&](VkCommandBuffer commands) {
+        gpu.bind(commands, gpu.named, 0);
+        for (const VkShaderEXT& shader : shaders) {
+            const VkRenderingInfo rendering{VK_STRUCTURE_TYPE_RENDERING_INFO, nullptr, 0, {{0, 0}, {8, 8}}, 1};
+            vkCmdBeginRendering(commands, &rendering);
+            find(endPass, shader == shaders[0] ? "vkCmdEndRendering2EXT" : "vkCmdEndRendering2KHR");
+            endPass(commands, nullptr);
+            bindShaders(commands, 1, &info.stage, &shader);
+            vkCmdDispatch(commands, 4, 1, 1);
+        }
+        sharpen(commands, 1.5F, 1, 2, 3, 4, 5, 6, 7);
+    })});
+}
+
+// Asks a thousand times for each thing before it makes that thing happen, and once afterwards.
+std::string pollEverything(const Gpu& gpu) {
+    const auto poll = [](const std::function<void()>& ask, const std::function<void()>& bringAbout) {
+        for (int count = 0; count < 1000; ++count)
+            ask();
+        bringAbout();
+        ask();
+    };
+    const VkSemaphoreTypeCreateInfo timeline{VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, nullptr,
+                                             VK_SEMAPHORE_TYPE_TIMELINE};
+    const VkSemaphore semaphore =
+        make(vkCreateSemaphore, gpu.device, {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &timeline});
+    VkSemaphoreSignalInfo signal{VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, nullptr, semaphore, 1};
+    const auto raise = [&] { check(vkSignalSemaphore(gpu.device, &signal)); };
+    std::uint64_t value = 0;
+    poll([&] { vkGetSemaphoreCounterValue(gpu.device, semaphore, &value); }, raise);
+    ++signal.value;
+    const VkSemaphoreWaitInfo wanted{VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, nullptr, 0, 1, &semaphore, &signal.value};
+    poll([&] { vkWaitSemaphores(gpu.device, &wanted, 0); }, raise);
+    const VkEvent event = make(vkCreateEvent, gpu.device, {VK_STRUCTURE_TYPE_EVENT_CREATE_INFO});
+    poll([&] { vkGetEventStatus(gpu.device, event); }, [&] { vkSetEvent(gpu.device, event); });
+    return "polled";
+}
+
 } // namespace
 
 int main(int argc, char** argv) {
@@ -430,6 +516,9 @@ int main(int argc, char** argv) {
         gpu.wait();
         return std::string(quickPolls > 2 ? "polled" : "paused");
     };
+    all["upkeep"] = [&] { return upkeep(gpu); };
+    all["newer"] = [&] { return newerCommands(gpu); };
+    all["poll-everything"] = [&] { return pollEverything(gpu); };
     all["vanish"] = []() -> std::string { _exit(0); };
 
     const VkCommandBuffer reused = gpu.allocate();
