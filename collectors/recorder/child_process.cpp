@@ -101,12 +101,15 @@ void DetachedProgram::start() {
 ChildProcess::ChildProcess(const std::vector<std::string>& command, const HeldSignals& signals, ChildStreams streams) {
     // Closed by a successful exec; otherwise it brings the reason.
     auto [failures, childsEnd] = makePipe(command.front());
+    // Closed once the witness is there. A signal that the program handled before that would reach it twice.
+    auto [waitingEnd, holdBack] = makePipe(command.front());
     // Orphans become the recorder's children, so that it knows when the last of them has ended.
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 
-    m_startTime = wire::monotonicNanos();
     m_pid = fork();
     if (m_pid == 0) {
+        holdBack = Descriptor();
+        for (char nothing = 0; read(waitingEnd.get(), &nothing, 1) > 0;) {}
         dup2(streams.output, STDOUT_FILENO);
         dup2(streams.error, STDERR_FILENO);
         signals.restore();
@@ -117,6 +120,8 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command, const HeldSi
         throw systemFailure(command.front(), "cannot start it");
     childsEnd = Descriptor();
     m_witness.emplace();
+    m_startTime = wire::monotonicNanos();
+    holdBack = Descriptor();
     if (int error = 0; read(failures.get(), &error, sizeof error) == sizeof error) {
         waitpid(m_pid, nullptr, 0);
         throw systemFailure(command.front(), "cannot start it", error);

@@ -43,10 +43,11 @@ void takeOwnName() {
     // It must not hold open a pipe whose reader waits for the recorder to end.
     dup2(channel, STDIN_FILENO);
     closefrom(STDIN_FILENO + 1);
-    for (int signal = 0; read(STDIN_FILENO, &signal, sizeof signal) == sizeof signal;) {
-        const bool received = take(signal, patience);
-        send(STDIN_FILENO, &received, sizeof received, MSG_NOSIGNAL);
-    }
+    bool answer = true;
+    int signal = 0;
+    while (send(STDIN_FILENO, &answer, sizeof answer, MSG_NOSIGNAL) > 0
+           && read(STDIN_FILENO, &signal, sizeof signal) == sizeof signal)
+        answer = take(signal, patience);
     _exit(0);
 }
 
@@ -57,11 +58,16 @@ GroupWitness::GroupWitness() {
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
         return;
     m_channel = Descriptor(ends[0]);
-    const Descriptor witnessEnd(ends[1]);
+    Descriptor witnessEnd(ends[1]);
     // A fork without an exit signal, so that a wait for the program's descendants does not count it.
     m_pid = static_cast<int>(syscall(SYS_clone, 0, 0, 0, 0, 0));
     if (m_pid == 0)
         serve(witnessEnd.get());
+    witnessEnd = Descriptor();
+    // Its first answer shows that it is ready, so its start takes nothing from the program's time.
+    bool ready = false;
+    if (read(m_channel.get(), &ready, sizeof ready) <= 0)
+        m_channel = Descriptor();
 }
 
 GroupWitness::~GroupWitness() {
