@@ -329,6 +329,8 @@ void DeviceActivity::standIn(const Profile& profile, std::span<const TrackId> ot
         rest.range = other.range;
         if (other.explained && !other.blocked)
             visit(other);
+        else if (other.blocked && !piece.blocked)
+            standIn(profile, m_workers[profile.trackInfos[other.span.track].process], other, visit);
         else
             standIn(profile, others.subspan(1), rest, visit);
     });

@@ -64,8 +64,10 @@ void addPath(const AnalyzedProfile& profile, RunId run, PathNames& names, ScopeL
     };
     for (const PathLeg& leg : profile.summaries[run].criticalPath) {
         if (leg.kind == PathLeg::Kind::Queued) {
-            // Work that stays queued for longer is held up by the device, on something that was not recorded.
-            add(leg.range.length() > longestLaunch ? Limit::Device : Limit::Launches, leg.range);
+            // A device that is slow to begin is probably still running work from before the trace.
+            const bool isBacklog = leg.range.length() > longestLaunch
+                                && leg.range.end <= profile.summaries[run].mainDevice->work.front().range.start;
+            add(isBacklog ? Limit::Device : Limit::Launches, leg.range);
         } else if (leg.kind == PathLeg::Kind::Device) {
             const bool communicates = names.kindOfWork(leg.where) == PathCost::Kind::Communication;
             add(communicates ? Limit::Communication : Limit::Device, leg.range);

@@ -195,14 +195,14 @@ private:
         const std::string label = shortLabel(labelOf(m_profile.names, cost.name));
         const std::string time = describeTime(m_scope, static_cast<double>(cost.time) / m_runs);
         if (cost.kind == PathCost::Kind::Queued) {
+            const std::string start = fmt::format("Launched work waits to start for {} of the critical path", time);
             const Nanos gap = cost.time / cost.stretches;
-            return fmt::format(
-                "Launched work waits to start for {} of the critical path, in gaps of {} on average; the "
-                "longest is before {}. {}",
-                time, formatDuration(gap), label,
-                gap > longestOverhead || cost.longest > cost.time / 2
-                    ? "Look for a missing flush, or for a dependency that was not recorded."
-                    : "Fuse kernels, so that there are fewer gaps.");
+            if (gap <= longestOverhead && cost.longest <= cost.time / 2)
+                return fmt::format("{}, in gaps of {} on average. Fuse kernels, so that there are fewer gaps.", start,
+                                   formatDuration(gap));
+            return fmt::format("{}, once for {} before {}. The device may have run work that is not in the trace; if "
+                               "not, look for a missing flush.",
+                               start, formatDuration(cost.longest), label);
         }
         const Advice& advice = pathAdvice[static_cast<std::size_t>(cost.kind)];
         const std::string op = cost.longestSpan.track == noId ? "" : operatorOf(m_profile, cost.longestSpan);

@@ -208,6 +208,12 @@ int main(int argc, char** argv) {
                      {"kill", [] { return std::to_string(raise(SIGKILL)); }},
                      {"stuck", stuck},
                      {"vanish", []() -> std::string { _exit(0); }}};
+    steps::addRunAhead(
+        all,
+        [queue, kernels = std::array{scramble(values, 1000), scramble(values, 2000)}](std::uint32_t size) {
+            launch(queue, kernels.at(size - 1));
+        },
+        [=] { check(clFinish(queue)); });
     steps::addTimings(
         all,
         [queue, timed, kernel = scramble(values, 0)](cl_uint rounds) {

@@ -62,6 +62,18 @@ inline std::string timeLaunches(clockid_t clock, int launches, int batch, const 
     return std::to_string((now(clock) - start) / launches);
 }
 
+// A host that runs ahead: it queues twenty steps and waits once. launch(size) queues one, and "run-ahead-double" makes
+// each twice as large. Both answer with the nanoseconds of a step.
+inline void addRunAhead(Steps& steps, const std::function<void(std::uint32_t)>& launch,
+                        const std::function<void()>& wait) {
+    constexpr int count = 20;
+    for (const std::uint32_t size : {1U, 2U}) {
+        steps[size == 1 ? "run-ahead" : "run-ahead-double"] = [=] {
+            return timeLaunches(CLOCK_MONOTONIC, count, count, [&] { launch(size); }, wait);
+        };
+    }
+}
+
 // launch(rounds) starts one work item that loops so often. "calibrate" answers with the rounds of a millisecond, and
 // "rounds" takes them from standard input, so that several processes can do the same work.
 inline void addTimings(Steps& steps, const std::function<void(std::uint32_t)>& launch,

@@ -521,6 +521,18 @@ int main(int argc, char** argv) {
     all["poll-everything"] = [&] { return pollEverything(gpu); };
     all["vanish"] = []() -> std::string { _exit(0); };
 
+    const auto queueStep = [&](std::uint32_t size) {
+        const VkCommandBuffer step = gpu.record([&](VkCommandBuffer commands) {
+            gpu.bind(commands, gpu.named, 0, 200'000 * size);
+            barrier(commands);
+            vkCmdDispatch(commands, 8, 1, 1);
+        });
+        const VkSubmitInfo batch{
+            .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &step};
+        check(vkQueueSubmit(gpu.queue, 1, &batch, VK_NULL_HANDLE));
+    };
+    steps::addRunAhead(all, queueStep, [&] { check(vkQueueWaitIdle(gpu.queue)); });
+
     const VkCommandBuffer reused = gpu.allocate();
     bool begun = false;
     constexpr std::uint32_t mostStamps = 128;
