@@ -27,6 +27,24 @@ WorkList workEndingIn(const std::vector<const Device*>& devices, TimeRange range
     return list;
 }
 
+// Where a path stands at the edge of a run: on device work or in its queue, or else on a host thread.
+struct Position {
+    const DeviceWork* work = nullptr;
+    TrackId thread = noId;
+};
+
+struct Walk {
+    std::vector<PathLeg> legs;
+    Position start;
+
+    Nanos hostTime() const {
+        Nanos time = 0;
+        for (const PathLeg& leg : legs)
+            time += leg.kind == PathLeg::Kind::Host ? leg.range.length() : 0;
+        return time;
+    }
+};
+
 // Walks back from the end of a run, always to whatever finished last before the current step could begin.
 class PathWalker {
 public:
@@ -40,20 +58,20 @@ public:
         , m_unvisited(m_work.size())
         , m_thread(m_device.driver) {}
 
-    std::vector<PathLeg> walk() {
+    Walk fromOwnEnd() {
         // A run that ends with device work, or just after it, was ended by it even where no wait was recorded.
         const std::size_t count = countEndingBy(m_now);
         const bool endsWithWork =
             count > 0 && m_now - m_work[count - 1]->range.end <= std::min(closeBehind, m_window.length() / 100);
         if (endsWithWork)
             retreatAlongHost(m_work[count - 1]->range.end);
-        const DeviceWork* work = endsWithWork ? visit(count) : followHost();
-        while (work != nullptr && m_now > m_window.start) {
-            retreatTo(work->range.start, PathLeg::Kind::Device, work->span);
-            work = predecessorOf(*work);
-        }
-        std::ranges::reverse(m_legs);
-        return std::move(m_legs);
+        return follow(endsWithWork ? visit(count) : followHost());
+    }
+
+    // Goes on from where the path of the next run began.
+    Walk from(Position position) {
+        m_thread = position.thread;
+        return follow(position.work != nullptr ? position.work : followHost());
     }
 
 private:
@@ -62,6 +80,16 @@ private:
         Nanos time = -maxTime;
         std::size_t count = 0;
     };
+
+    Walk follow(const DeviceWork* work) {
+        while (work != nullptr && m_now > m_window.start) {
+            m_position = {work, m_thread};
+            retreatTo(work->range.start, PathLeg::Kind::Device, work->span);
+            work = predecessorOf(*work);
+        }
+        std::ranges::reverse(m_legs);
+        return {std::move(m_legs), m_position};
+    }
 
     void retreatTo(Nanos time, PathLeg::Kind kind, SpanRef where) {
         time = std::max(time, m_window.start);
@@ -73,6 +101,8 @@ private:
 
     // Threads that take turns each get a leg for their turn.
     void retreatAlongHost(Nanos time) {
+        if (m_now > m_window.start)
+            m_position = {nullptr, m_thread};
         std::vector<PathLeg> legs;
         const TimeRange range{std::max(time, m_window.start), m_now};
         if (m_profile.activity->hasStandIns(m_device, m_thread)) {
@@ -166,24 +196,58 @@ private:
     Nanos m_now;
     std::size_t m_unvisited;
     TrackId m_thread;
+    Position m_position{nullptr, m_thread};
     std::vector<PathLeg> m_legs;
 };
+
+// Where runs overlap, the last work of one may only trail behind what sets the loop's pace, as a kernel does behind a
+// slower host. So a run's path goes on from that of the next. A later stall of the host is not to blame, though, for a
+// run in which the device never ran dry.
+Walk traceRun(const AnalyzedProfile& profile, const RunSummary& run, std::optional<Position> next) {
+    Nanos clockError = 0;
+    for (const Device* device : run.devices)
+        clockError = std::max(clockError, device->clockError.value_or(0));
+    if (!next)
+        return PathWalker(profile, run, clockError).fromOwnEnd();
+    const Nanos negligible = run.window->length() / 50;
+    Walk continued = PathWalker(profile, run, clockError).from(*next);
+    if (continued.hostTime() <= negligible)
+        return continued;
+    Walk own = PathWalker(profile, run, clockError).fromOwnEnd();
+    return own.hostTime() <= negligible ? own : continued;
+}
+
+auto processOf(const Run& run) {
+    return std::tuple(run.source, run.process, run.repetition);
+}
+
+// Whether the host had begun `later` while the work of `earlier` was still running.
+bool overlaps(const AnalyzedProfile& profile, RunId earlier, RunId later) {
+    const Nanos boundary = profile.summaries[later].window->start;
+    return processOf(profile.runs[earlier]) == processOf(profile.runs[later]) && profile.runs[later].complete
+        && profile.summaries[earlier].window->end == boundary && *profile.runs[later].start < boundary;
+}
 
 } // namespace
 
 void traceCriticalPaths(AnalyzedProfile& profile) {
-    bool traced = false;
-    for (RunSummary& run : profile.summaries) {
+    std::vector<RunId> runs;
+    for (RunId id = 0; id < profile.runs.size(); ++id) {
+        const RunSummary& run = profile.summaries[id];
         const auto traceable = [](const Device* device) { return device->placed && device->driver != noId; };
-        if (!run.window || run.mainDevice == nullptr || !std::ranges::all_of(run.devices, traceable))
-            continue;
-        Nanos clockError = 0;
-        for (const Device* device : run.devices)
-            clockError = std::max(clockError, device->clockError.value_or(0));
-        run.criticalPath = PathWalker(profile, run, clockError).walk();
-        traced = true;
+        if (run.window && run.mainDevice != nullptr && std::ranges::all_of(run.devices, traceable))
+            runs.push_back(id);
     }
-    if (traced && criticalMetric(profile) == noId) {
+    std::ranges::stable_sort(
+        runs, {}, [&profile](RunId id) { return std::pair(processOf(profile.runs[id]), *profile.runs[id].start); });
+    std::optional<Position> next;
+    for (auto id = runs.rbegin(); id != runs.rend(); ++id) {
+        const bool overlapsNext = id != runs.rbegin() && overlaps(profile, *id, *std::prev(id));
+        Walk walk = traceRun(profile, profile.summaries[*id], overlapsNext ? next : std::nullopt);
+        next = walk.start;
+        profile.summaries[*id].criticalPath = std::move(walk.legs);
+    }
+    if (!runs.empty() && criticalMetric(profile) == noId) {
         profile.metrics.push_back({.key = std::string(criticalMetricKey),
                                    .label = "Critical path",
                                    .unit = "ns",

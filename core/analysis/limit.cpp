@@ -123,6 +123,13 @@ void addAccounts(const Run& plans, const RunSummary& run, DomainTimes& host, Dom
     }
 }
 
+// Where all device records are lost, a program would seem to run on the host alone.
+bool hasLostLaunches(const Profile& profile) {
+    return std::ranges::any_of(profile.warnings, [](const Warning& warning) {
+        return warning.code == "lost-records" && warning.origin == Origin::Analysis;
+    });
+}
+
 void judgeByAccounts(const DomainTimes& host, const DomainTimes& device, ScopeLimit& result) {
     if (device.busy > 0 && device.busy >= result.wall / 2) {
         result.limit = Limit::Device;
@@ -164,7 +171,7 @@ ScopeLimit findLimit(const Slice& slice, ScopeId scope) {
         result.deviceBusy = std::min(device.busy, result.wall);
     if (result.hasPath)
         result.limit = limitOfPath(result);
-    else
+    else if (device.measured > 0 || !hasLostLaunches(profile))
         judgeByAccounts(host, device, result);
     return result;
 }

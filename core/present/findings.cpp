@@ -14,7 +14,7 @@ namespace reckon {
 namespace {
 
 constexpr std::size_t mostFindings = 3;
-// After the first, a finding must be worth this share of a run.
+// A finding must be worth this share of a run, and the first a third of it.
 constexpr double leastShare = 0.03;
 // A costly name can rarely be made free, while a rule's stake is what mending it gains. So a rule of the leading scope
 // comes first from this share of a run, and otherwise a name counts half.
@@ -97,7 +97,7 @@ public:
             findings.push_back(unexplainedTime());
         std::set<std::string> told;
         for (Candidate& candidate : m_candidates) {
-            const bool matters = findings.empty() || candidate.share >= leastShare;
+            const bool matters = candidate.share >= (findings.empty() ? leastShare / 3 : leastShare);
             const Finding& finding = candidate.finding;
             if (matters && findings.size() < mostFindings
                 && told.insert(finding.target.empty() ? finding.code : finding.target).second)

@@ -105,9 +105,8 @@ bool Dialects::readSwimlane(const Event& event) {
     const std::string_view category = event[Field::Category];
     if (category == "event" && has(event, "\"event-hint\""))
         m_result.meaning = {has(event, "\"duration-us\"") ? Role::Device : Role::Repeat, SpanKind::Kernel, swimlane};
-    else if (category == "graph_execution" && m_result.name.starts_with("GraphExecution("))
-        m_result.meaning = {Role::Device, SpanKind::Annotation, swimlane};
-    else if (has(event, category == "scheduler" ? "\"loop_iter\"" : "\"submit_idx\""))
+    else if (m_result.name.starts_with("GraphExecution(") || has(event, "\"loop_iter\"")
+             || has(event, "\"submit_idx\""))
         m_result.meaning = {Role::Device, SpanKind::Annotation, swimlane};
     else
         return false;

@@ -2,6 +2,7 @@
 // Times are microseconds.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -46,6 +47,8 @@ public:
 
     void launch(const std::string& kernel, std::int64_t length, Queue queue = mainQueue);
     void launchGraph(const std::vector<std::int64_t>& lengths, Queue queue = mainQueue);
+    // What `queue` gets next starts only when the main queue has done what it holds now.
+    void follow(Queue queue) { m_free[queue] = std::max(m_free[queue], m_free[mainQueue]); }
     // Work that was launched before the trace began.
     void backlog(const std::string& kernel, std::int64_t length);
     void copy(const std::string& call, std::int64_t length, bool blocks);

@@ -199,6 +199,37 @@ private slots:
         QCOMPARE(limitOf(profile), "communication");
     }
 
+    void aKernelThatTrailsASlowerHostLimitsNothing() {
+        AsyncProgram program;
+        program.steps(12, [&](int) {
+            program.work("prepare", 5000);
+            program.launch("gemm", 4600);
+        });
+        QCOMPARE(limitOf(load(program)), "host");
+        QCOMPARE(summaryOf(load(program)).findings.at(0).target, "prepare");
+    }
+
+    void aCollectiveThatKernelsHideLimitsNothing() {
+        AsyncProgram program;
+        program.steps(12, [&](int) {
+            program.launch("gemm", 4000);
+            program.follow({0, 8});
+            program.launch("ncclDevKernel_AllReduce", 3000, {0, 8});
+        });
+        QCOMPARE(limitOf(load(program)), "device");
+        QCOMPARE(summaryOf(load(program)).findings.at(0).target, "gemm");
+    }
+
+    void aLateStallDoesNotRewriteEarlierRuns() {
+        AsyncProgram program;
+        program.steps(12, [&](int step) {
+            program.work("prepare", step == 11 ? 90'000 : 100);
+            program.launch("gemm", 4000);
+        });
+        const auto profile = load(program);
+        QCOMPARE(std::ranges::count(profile->summaries[5].criticalPath, PathLeg::Kind::Host, &PathLeg::kind), 0);
+    }
+
     void tinyKernelsAreLimitedByTheirLaunches() {
         AsyncProgram program;
         program.steps(6, [&](int) {

@@ -1,9 +1,9 @@
 #include "core/model/assembly/run_assignment.h"
 
+#include "core/model/assembly/run_completion.h"
 #include "core/model/error.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 namespace reckon::assembly {
@@ -18,11 +18,6 @@ void setRun(SpanColumns& spans, std::size_t span, RunId run) {
     if (spans.run.empty())
         spans.run.assign(spans.size(), spans.commonRun);
     spans.run[span] = run;
-}
-
-void planWindowAccount(Run& run, Domain domain) {
-    if (std::ranges::find(run.accounts, domain, &AccountPlan::domain) == run.accounts.end())
-        run.accounts.push_back({.domain = domain, .basis = AccountBasis::Window});
 }
 
 // Runs that hold tallies stay, since nothing else could hold those.
@@ -237,61 +232,6 @@ void addWholeSourceRuns(Profile& profile) {
     }
 }
 
-// A run without a stated start or end reaches as far as its spans do.
-void completeRuns(Profile& profile, const Windows& windows) {
-    struct Reach {
-        TimeRange range{maxTime, -maxTime};
-        std::array<bool, 2> domains{};
-        std::size_t spans = 0;
-    };
-    std::vector<Reach> reaches(profile.runs.size());
-    for (TrackId track = 0; track < profile.tracks.size(); ++track) {
-        const SpanColumns& spans = profile.tracks[track].spans;
-        const auto domain = static_cast<std::size_t>(profile.trackInfos[track].domain);
-        for (std::size_t first = 0, end = 0; first < spans.size(); first = end) {
-            end = spans.runEnd(first);
-            const RunId run = spans.runOf(first);
-            if (run == noId || profile.runs[run].membership == Membership::Stated)
-                continue;
-            TimeRange range = reaches[run].range;
-            bool measured = false;
-            for (std::size_t span = first; span < end; ++span) {
-                if (spans.has(span, flag::unmeasured))
-                    continue;
-                range = {std::min(range.start, spans.start[span]), std::max(range.end, spans.end(span))};
-                measured = true;
-            }
-            reaches[run].range = range;
-            reaches[run].spans += end - first;
-            reaches[run].domains[domain] |= measured;
-        }
-    }
-    for (RunId id = 0; id < profile.runs.size(); ++id) {
-        Run& run = profile.runs[id];
-        const Reach& reach = reaches[id];
-        if (run.membership == Membership::Stated)
-            continue;
-        for (const Domain domain : {Domain::Host, Domain::Device}) {
-            if (!reach.domains[static_cast<std::size_t>(domain)])
-                continue;
-            planWindowAccount(run, domain);
-            run.start = run.start.value_or(reach.range.start);
-            run.end = run.end.value_or(reach.range.end);
-        }
-        // A last mark with nothing after it only ends the run before.
-        if (!run.end)
-            run.complete = false;
-    }
-    // A profiler that stops inside a step leaves a stub of it, with nothing in it.
-    for (const auto& [owner, runs] : windows) {
-        if (runs.size() < 2 || reaches[runs.back()].spans != 1)
-            continue;
-        const Reach& before = reaches[runs[runs.size() - 2]];
-        if (before.spans > 1 && reaches[runs.back()].range.length() < before.range.length() / 10)
-            profile.runs[runs.back()].complete = false;
-    }
-}
-
 } // namespace
 
 void dropRuns(Profile& profile, const std::vector<bool>& dropped) {
@@ -370,7 +310,12 @@ void assignRuns(Profile& profile) {
         }
     }
     addWholeSourceRuns(profile);
-    completeRuns(profile, windows);
+    std::vector<std::pair<RunId, RunId>> lastRuns;
+    for (const auto& [owner, runs] : windows) {
+        if (runs.size() > 1)
+            lastRuns.emplace_back(runs[runs.size() - 2], runs.back());
+    }
+    completeRuns(profile, lastRuns);
 }
 
 } // namespace reckon::assembly
