@@ -6,6 +6,7 @@
 #include "importers/text/scan.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 namespace reckon::ggml {
@@ -73,8 +74,7 @@ public:
     }
 
     void finish() override {
-        for (TimingLog& log : m_logs)
-            borrowListings(log);
+        borrowListings();
         for (TimingLog& log : m_logs) {
             if (log.blocks.empty())
                 continue;
@@ -220,14 +220,20 @@ private:
     }
 
     // The listing is the same with and without timing, so it may come from a run of its own in another file.
-    void borrowListings(TimingLog& log) const {
-        if (std::ranges::any_of(log.blocks, [](const Block& block) { return !block.listings.empty(); }))
-            return;
-        const auto lender = std::ranges::find_if(m_logs, [&log](const TimingLog& other) {
-            return other.blocks.empty() && other.looseListings.size() == log.blocks.size();
-        });
-        for (std::size_t index = 0; lender != m_logs.end() && index < log.blocks.size(); ++index)
-            log.blocks[index].listings = {lender->looseListings[index]};
+    void borrowListings() {
+        std::unordered_map<std::size_t, const TimingLog*> lendersByGraphs;
+        for (const TimingLog& log : m_logs) {
+            if (log.blocks.empty())
+                lendersByGraphs.try_emplace(log.looseListings.size(), &log);
+        }
+        for (TimingLog& log : m_logs) {
+            const auto lender = lendersByGraphs.find(log.blocks.size());
+            if (lender == lendersByGraphs.end()
+                || std::ranges::any_of(log.blocks, [](const Block& block) { return !block.listings.empty(); }))
+                continue;
+            for (std::size_t index = 0; index < log.blocks.size(); ++index)
+                log.blocks[index].listings = {lender->second->looseListings[index]};
+        }
     }
 
     // What only matters while a file is read.

@@ -65,7 +65,7 @@ bool ImportLedger::beginFile(const std::string& path, std::string_view head, boo
         doubt("duplicate-input", "holds the same text several times over, so totals may count each record as often");
     else if (!isNew)
         doubt("duplicate-input", "starts exactly as " + m_files[known->second].path
-                                     + " does; if one is a copy of the other, totals count its records twice");
+                                     + " does; if one is a partial copy of the other, totals count that part twice");
     return true;
 }
 
@@ -142,6 +142,8 @@ Error ImportLedger::explainEmpty(const File& file, const std::string& advice) co
 std::vector<TextReader::EmptyFile> ImportLedger::finish() {
     std::vector<TextReader::EmptyFile> empty;
     for (const File& file : m_files) {
+        if (file.abandoned)
+            continue;
         bool shows = false;
         std::string advice;
         for (const auto& [context, text] : file.claims) {

@@ -49,6 +49,8 @@ public:
     void doubt(std::string_view code, std::string message);
     // The file could not be read to its end.
     void endedEarly(std::string cause);
+    // Whoever could not read it says why, so finish() passes over it.
+    void abandonFile() { m_files.back().abandoned = true; }
     // What to say, before the list of formats, should no importer know the file.
     void describeContents(std::string place, std::string description);
 
@@ -71,6 +73,7 @@ private:
         std::map<std::string, std::string> doubts;
         // By context: empty for an importer that found something to show, else its advice.
         std::map<std::size_t, std::string> claims;
+        bool abandoned = false;
     };
 
     void warn(const File& file, std::string_view code, const std::string& message);

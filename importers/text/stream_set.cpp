@@ -49,15 +49,28 @@ bool Stream::isIdle() const {
 
 Stream& StreamSet::select(std::string_view name) {
     if (const auto known = m_byName.find(name); known != m_byName.end())
-        return *(m_current = known->second);
+        return use(*known->second);
     constexpr std::size_t mostDropped = 16'384;
     if (m_dropped > mostDropped && !name.empty())
         return (*this)[""];
     if (m_streams.size() >= m_crowded)
         dropIdleStreams();
-    m_current = m_streams.emplace_back(std::make_unique<Stream>(m_ledger, m_formats, std::string(name))).get();
-    m_byName.emplace(m_current->name(), m_current);
-    return *m_current;
+    Stream& added = *m_streams.emplace_back(std::make_unique<Stream>(m_ledger, m_formats, std::string(name)));
+    m_byName.emplace(added.name(), &added);
+    return use(added);
+}
+
+Stream& StreamSet::use(Stream& stream) {
+    if (!std::exchange(stream.used, true))
+        m_used.push_back(&stream);
+    return *(m_current = &stream);
+}
+
+std::vector<Stream*> StreamSet::takeUsed() {
+    for (Stream* stream : m_used)
+        stream->used = false;
+    m_current = nullptr;
+    return std::exchange(m_used, {});
 }
 
 // A program that numbers its own lines ("17: loss 0.3") seems to be ever more streams. The idle ones of the
@@ -71,6 +84,12 @@ void StreamSet::dropIdleStreams() {
         }
     }
     std::erase(m_streams, nullptr);
+    m_current = nullptr;
+    m_used.clear();
+    for (const auto& stream : m_streams) {
+        if (stream->used)
+            m_used.push_back(stream.get());
+    }
     m_crowded = std::max(m_crowded, 2 * m_streams.size());
 }
 

@@ -34,6 +34,9 @@ public:
     // No importer has found anything in it.
     bool isIdle() const;
 
+    // Whether the file in hand has had lines of it.
+    bool used = false;
+
 private:
     std::unique_ptr<DocumentImporter> openDocument(std::string_view head, std::uint64_t line);
     ImportContext& addContext();
@@ -59,11 +62,14 @@ public:
     Stream& operator[](std::string_view name) {
         return m_current != nullptr && m_current->name() == name ? *m_current : select(name);
     }
+    // Those that were asked for since the last call. Visiting all streams for each file would take quadratic time.
+    std::vector<Stream*> takeUsed();
     // In order of first appearance.
     const std::vector<std::unique_ptr<Stream>>& all() const { return m_streams; }
 
 private:
     Stream& select(std::string_view name);
+    Stream& use(Stream& stream);
     void dropIdleStreams();
 
     ImportLedger& m_ledger;
@@ -71,6 +77,7 @@ private:
     std::vector<std::unique_ptr<Stream>> m_streams;
     std::map<std::string_view, Stream*> m_byName;
     Stream* m_current = nullptr;
+    std::vector<Stream*> m_used;
     std::size_t m_crowded = 2048;
     std::size_t m_dropped = 0;
 };

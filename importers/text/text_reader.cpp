@@ -4,6 +4,7 @@
 #include "importers/text/stream_set.h"
 
 #include "core/model/limits.h"
+#include "core/model/memory_limit.h"
 #include "core/model/parallel.h"
 #include "core/model/prefetch.h"
 
@@ -62,8 +63,8 @@ public:
 
     void read() {
         readLines();
-        for (const auto& stream : m_streams.all()) {
-            m_stream = stream.get();
+        for (Stream* stream : m_streams.takeUsed()) {
+            m_stream = stream;
             if (!stream->openLine().empty())
                 logLine({}, LineEnd::EndOfFile);
             stream->endFile();
@@ -196,6 +197,7 @@ struct TextReader::State {
 
     ImportLedger ledger;
     StreamSet streams;
+    bool inFile = false;
 };
 
 TextReader::TextReader(ProfileSink& sink, std::span<const Format> formats)
@@ -219,8 +221,11 @@ void TextReader::read(const std::string& path, std::string_view first, ByteSourc
         return;
     }
     FileReader reader(ledger, m_state->streams, head, rest);
+    m_state->inFile = true;
     try {
         reader.read();
+    } catch (const std::bad_alloc& refusal) {
+        throw Failure(Error{path, reader.place(), describeShortage(refusal)});
     } catch (const Failure& failure) {
         Error error = failure.error();
         if (error.path.empty() && error.place.empty())
@@ -229,7 +234,18 @@ void TextReader::read(const std::string& path, std::string_view first, ByteSourc
             error.path = path;
         throw Failure(std::move(error));
     }
+    m_state->inFile = false;
     ledger.endedEarly(rest.damage());
+}
+
+void TextReader::abandonFile() {
+    if (!std::exchange(m_state->inFile, false))
+        return;
+    for (Stream* stream : m_state->streams.takeUsed()) {
+        stream->openLine().clear();
+        stream->endFile();
+    }
+    m_state->ledger.abandonFile();
 }
 
 std::vector<TextReader::EmptyFile> TextReader::finish() {

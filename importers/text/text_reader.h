@@ -18,6 +18,8 @@ public:
     // Reads one unpacked file, of which `first` has been taken from `rest` already. Throws Failure, with path
     // and place, at a limit.
     void read(const std::string& path, std::string_view first, ByteSource& rest);
+    // After read() has thrown for a file that gave no records: forgets that file, so that others can follow it.
+    void abandonFile();
 
     struct EmptyFile {
         // Names the switch that was missing, or else lists the formats that can be opened.
