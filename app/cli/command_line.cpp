@@ -2,9 +2,12 @@
 
 #include "app/cli/command.h"
 #include "app/cli/terminal.h"
+#include "app/workflows/selection_options.h"
+#include "core/model/memory_limit.h"
 
 #include <CLI/CLI.hpp>
 
+#include <cstdio>
 #include <filesystem>
 
 namespace reckon {
@@ -100,6 +103,10 @@ int parseAndRun(std::vector<std::string> arguments) {
         return exit_status::badInput;
     }
     (*chosen)->arguments.assign(arguments.begin() + 1, arguments.end());
+    if (const CLI::Option* budget = app.get_subcommand(arguments.front())->get_option_no_throw("--max-memory")) {
+        const std::string size = budget->empty() ? "" : budget->results().back();
+        limitMemory(size.empty() ? 0 : parseByteSize(size, "--max-memory"), LimitedThreads::All);
+    }
     return (*chosen)->run();
 }
 
@@ -107,9 +114,12 @@ int parseAndRun(std::vector<std::string> arguments) {
 
 int runCommandLine(std::vector<std::string> arguments) {
     try {
-        return parseAndRun(std::move(arguments));
-    } catch (const std::bad_alloc&) {
-        printError("out of memory");
+        const int status = parseAndRun(std::move(arguments));
+        if (status != exit_status::success || (std::fflush(stdout) == 0 && std::ferror(stdout) == 0))
+            return status;
+        printError("standard output: cannot write");
+    } catch (const std::bad_alloc& refusal) {
+        printError(describeShortage(refusal));
     } catch (const std::exception& failure) {
         printError(failure.what());
     }

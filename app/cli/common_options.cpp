@@ -1,6 +1,7 @@
 #include "app/cli/common_options.h"
 
 #include "app/cli/terminal.h"
+#include "app/workflows/output_guard.h"
 #include "app/workflows/save.h"
 #include "app/workflows/selection_options.h"
 #include "core/analysis/row_filter.h"
@@ -19,7 +20,7 @@ namespace fs = std::filesystem;
 void LoadArguments::declare(OptionList& options) {
     options.option("--run-span", runSpan, "NAME", "Make each span of this name a run");
     options.flag("--no-find-runs", noFindRuns, "Take an input that marks no runs as one run, even if it repeats");
-    options.option("--max-memory", maxMemory, "SIZE", "Refuse input that needs more, such as 4G; default: half of RAM");
+    options.option("--max-memory", maxMemory, "SIZE", "Stop rather than take more, such as 4G; default: half of RAM");
 }
 
 BuildOptions LoadArguments::buildOptions() const {
@@ -78,11 +79,7 @@ void OutputArguments::refuseUnlessDefault(const std::string& names) const {
 }
 
 void OutputArguments::checkAgainst(const std::vector<std::string>& inputs) const {
-    for (const std::string& input : inputs) {
-        std::error_code absent;
-        if (path != "-" && fs::is_regular_file(path, absent) && fs::equivalent(input, path, absent))
-            throw Failure(Error{path, {}, "this is also an input, so it will not be overwritten"});
-    }
+    checkOutput(path, {.inputs = inputs});
 }
 
 void OutputArguments::write(const std::function<void(std::ostream&)>& content) const {

@@ -60,7 +60,7 @@ struct OutputArguments {
         return found == formats.end() ? formats.front() : *found;
     }
 
-    // Refuses to write over one of `inputs`.
+    // Refuses to write over a file that is read through one of `inputs`.
     void checkAgainst(const std::vector<std::string>& inputs) const;
     void write(const std::function<void(std::ostream&)>& content) const;
     std::size_t width() const;

@@ -13,7 +13,8 @@ void CaptureArguments::declare(OptionList& options) {
 }
 
 CaptureOptions CaptureArguments::resolve(const std::string& program) const {
-    CaptureOptions options{.output = output.empty() ? freshCapturePath({}, program) : output};
+    CaptureOptions options{.output = output.empty() ? freshCapturePath({}, program) : output,
+                           .namedByDefault = output.empty()};
     if (!ringSize.empty())
         options.ringBytes = parseByteSize(ringSize, "--ring-size");
     if (options.ringBytes < wire::minRingBytes || options.ringBytes > wire::maxRingBytes)

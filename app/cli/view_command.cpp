@@ -21,6 +21,7 @@ public:
         options.list("INPUT", m_inputs, "INPUT", "Captures, logs, JSON files or directories; - is standard input");
         options.flag("--follow", m_follow, "Keep reading the inputs as they grow; a pipe is always followed");
         options.flag("--demo", m_demo, "Open the bundled demo");
+        options.option("--max-memory", m_maxMemory, "SIZE", "Refuse input that needs more; default: half of RAM");
     }
 
     int run() override {
@@ -36,6 +37,7 @@ public:
 
 private:
     std::vector<std::string> m_inputs;
+    std::string m_maxMemory;
     bool m_follow = false;
     bool m_demo = false;
 };

@@ -2,6 +2,8 @@
 #include "app/gui/live/live_actions.h"
 #include "app/gui/window/appearance.h"
 #include "app/gui/window/main_window.h"
+#include "app/workflows/selection_options.h"
+#include "core/model/memory_limit.h"
 #include "core/report/escape.h"
 
 #include <QApplication>
@@ -16,7 +18,7 @@ using namespace reckon;
 
 constexpr int badUsage = 2;
 
-constexpr const char* usage = R"(Usage: reckon-gui [INPUT...] [--follow] [--demo]
+constexpr const char* usage = R"(Usage: reckon-gui [INPUT...] [--follow] [--demo] [--max-memory SIZE]
        reckon-gui --compare ARGUMENTS...
 
 Opens profiler output in the desktop app. An INPUT is a capture, a log or a JSON file, plain, gzip or zstd;
@@ -25,6 +27,8 @@ a directory of them; or - for standard input. Several INPUTs make one profile.
 Options:
   --follow     Keep reading the INPUTs as they grow
   --demo       Open the bundled demo
+  --max-memory SIZE
+               Refuse input that needs more, such as 4G; default: half of RAM
   --compare    Open a comparison; what follows is as for 'reckon compare'
   -h, --help   Print this help
   --version    Print the version
@@ -41,25 +45,25 @@ struct Arguments {
     std::vector<Input> inputs;
     bool demo = false;
     bool follow = false;
+    std::size_t maxMemory = 0;
     std::optional<CompareRequest> comparison;
     // Set where there is nothing more to do.
     std::optional<int> exitStatus;
 };
 
 Arguments parseComparison(const std::vector<std::string>& words) {
-    const Result<CompareRequest> request = parseCompareArguments(words);
-    if (request)
-        return {.comparison = *request};
-    std::fprintf(stderr, "reckon-gui: %s\n", printable(request.error().message()).c_str());
-    return {.exitStatus = badUsage};
+    const CompareRequest request = parseCompareArguments(words).orThrow();
+    return {.maxMemory = request.load.build.maxMemory, .comparison = request};
 }
 
-Arguments parseArguments(const std::vector<std::string>& words) {
+// Throws Failure.
+Arguments readArguments(const std::vector<std::string>& words) {
     if (!words.empty() && words.front() == "--compare")
         return parseComparison({words.begin() + 1, words.end()});
     Arguments arguments;
     bool optionsEnded = false;
-    for (const std::string& word : words) {
+    for (auto next = words.begin(); next != words.end();) {
+        const std::string& word = *next++;
         if (optionsEnded || word == "-" || !word.starts_with('-')) {
             arguments.inputs.push_back({word});
         } else if (word == "--") {
@@ -68,15 +72,27 @@ Arguments parseArguments(const std::vector<std::string>& words) {
             arguments.follow = true;
         } else if (word == "--demo") {
             arguments.demo = true;
+        } else if (word == "--max-memory") {
+            arguments.maxMemory = parseByteSize(next == words.end() ? "" : *next++, word);
+        } else if (word.starts_with("--max-memory=")) {
+            arguments.maxMemory = parseByteSize(word.substr(word.find('=') + 1), "--max-memory");
         } else if (word == "-h" || word == "--help" || word == "--version") {
             std::fputs(word == "--version" ? "reckon-gui " RECKON_VERSION "\n" : usage, stdout);
             return {.exitStatus = 0};
         } else {
-            std::fprintf(stderr, "reckon-gui: unknown option %s; see reckon-gui --help\n", printable(word).c_str());
-            return {.exitStatus = badUsage};
+            throw Failure("unknown option " + word + "; see reckon-gui --help");
         }
     }
     return arguments;
+}
+
+Arguments parseArguments(const std::vector<std::string>& words) {
+    try {
+        return readArguments(words);
+    } catch (const Failure& failure) {
+        std::fprintf(stderr, "reckon-gui: %s\n", printable(failure.error().message()).c_str());
+        return {.exitStatus = badUsage};
+    }
 }
 
 // Qt aborts, with advice to reinstall, when the display that is named cannot be reached.
@@ -115,6 +131,7 @@ int main(int argc, char** argv) {
         appearance.followDesktop(QDBusConnection::sessionBus());
         MainWindow window(appearance);
         addLiveActions(window);
+        limitMemory(arguments.maxMemory, LimitedThreads::Marked);
         if (arguments.demo)
             window.openDemo();
         if (!arguments.inputs.empty())

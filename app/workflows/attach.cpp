@@ -1,7 +1,9 @@
 #include "app/workflows/attach.h"
 
-#include "app/workflows/follow.h"
 #include "app/workflows/halide_state.h"
+#include "app/workflows/held_logs.h"
+#include "app/workflows/input_files.h"
+#include "app/workflows/output_guard.h"
 #include "app/workflows/record.h"
 #include "app/workflows/runtime_profilers.h"
 #include "app/workflows/save.h"
@@ -10,7 +12,6 @@
 #include "collectors/recorder/recording.h"
 #include "collectors/wire/clocks.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <filesystem>
@@ -23,22 +24,6 @@ namespace fs = std::filesystem;
 constexpr Nanos checkInterval = 50'000'000;
 // How long a process whose files show no timings is watched, where no duration was given.
 constexpr Nanos patience = 5'000'000'000;
-constexpr std::size_t bytesSniffed = std::size_t{256} << 10;
-constexpr std::size_t maxLogs = 64;
-// Of what a log held before the attach.
-constexpr std::size_t earlierLogBytes = std::size_t{32} << 20;
-
-bool holdsTimings(const OpenLog& log) {
-    Follower tail({{log.handle, log.path}}, {.logBytes = bytesSniffed});
-    // Stopped at once, it reads nothing of a capture, which is some recorder's output and no log.
-    return tail.update([] { return false; }) && tail.build();
-}
-
-std::uint64_t sizeOf(const std::string& path) {
-    std::error_code error;
-    const std::uint64_t size = fs::file_size(path, error);
-    return error ? 0 : size;
-}
 
 std::vector<std::string> restartCommand(const ProcessInfo& process) {
     std::vector<std::string> words;
@@ -50,65 +35,6 @@ std::vector<std::string> restartCommand(const ProcessInfo& process) {
     words.insert(words.end(), process.command.begin(), process.command.end());
     return words;
 }
-
-// The files that a process writes, held open so that they can still be read once it has ended.
-class HeldLogs {
-public:
-    explicit HeldLogs(int pid)
-        : m_pid(pid) {}
-
-    void look() {
-        for (const OpenLog& log : openLogsOf(m_pid)) {
-            if (m_logs.size() == maxLogs || m_logs.contains(log.path))
-                continue;
-            if (Descriptor file{open(log.handle.c_str(), O_RDONLY | O_CLOEXEC)}) {
-                const std::string handle = fmt::format("/proc/self/fd/{}", file.get());
-                m_logs.emplace(log.path, Held{std::move(file), handle, sizeOf(handle)});
-            }
-        }
-    }
-
-    bool empty() const { return m_logs.empty(); }
-
-    std::vector<std::string> withTimings() {
-        std::vector<std::string> paths;
-        for (auto& [path, log] : m_logs) {
-            if (const std::uint64_t size = sizeOf(log.handle); !log.hasTimings && size != log.sniffedSize) {
-                log.sniffedSize = size;
-                log.hasTimings = holdsTimings({path, log.handle});
-            }
-            if (log.hasTimings)
-                paths.push_back(path);
-        }
-        return paths;
-    }
-
-    // Everything that was written during the attach, and a bounded part of what came before.
-    Result<SharedProfile> import(const std::vector<std::string>& paths) const {
-        std::vector<FollowedFile> files;
-        std::uint64_t mostGrowth = 0;
-        for (const std::string& path : paths) {
-            const Held& log = m_logs.at(path);
-            files.push_back({log.handle, path});
-            mostGrowth = std::max(mostGrowth, std::max(sizeOf(log.handle), log.firstSize) - log.firstSize);
-        }
-        Follower follower(files, {.logBytes = (mostGrowth + earlierLogBytes) * files.size()});
-        follower.update();
-        return follower.build(true);
-    }
-
-private:
-    struct Held {
-        Descriptor file;
-        std::string handle;
-        std::uint64_t firstSize = 0;
-        std::uint64_t sniffedSize = 0;
-        bool hasTimings = false;
-    };
-
-    int m_pid;
-    std::map<std::string, Held> m_logs;
-};
 
 class Attachment {
 public:
@@ -170,10 +96,10 @@ private:
             throw Failure(fmt::format("process {} was started with another {}; attach with the same value",
                                       m_options.pid, wire::directoryVariable));
         }
-        CaptureOutput output(m_capture.output);
+        CaptureOutput output(m_capture.output, !m_capture.namedByDefault);
         Recording recording(output, m_summary.counts,
                             {.program = m_process.name,
-                             .properties = {{"command", shellCommand(m_process.command)},
+                             .properties = {{"command", maskedCommand(m_process.command)},
                                             {"directory", m_process.directory},
                                             {"mode", m_process.mode}},
                              .ringBytes = m_capture.ringBytes});
@@ -186,7 +112,7 @@ private:
             // `reckon run` also prepares programs whose timings all go to a log.
             const bool onlyLogs = !hasClientLibrary(m_options.pid) && !halide::StateFinder().isProfiling(m_options.pid)
                                && !m_logs.withTimings().empty();
-            show(onlyLogs ? m_logs.withTimings() : std::vector<std::string>{fs::absolute(m_capture.output)});
+            show(onlyLogs ? m_logs.withTimings() : std::vector<std::string>{fs::absolute(output.path())});
         }
         while (goesOn(recording.poll()) && output.error() == 0)
             profilers.poll();
@@ -195,7 +121,7 @@ private:
         recording.finish({.window = {opened, wire::monotonicNanos()}, .cutOff = m_alive, .problems = problems});
         profilers.finish();
         output.finish();
-        m_summary.takeFrom(output);
+        m_summary.takeFrom(output, !m_summary.counts.any());
     }
 
     void followLogs() {
@@ -212,15 +138,23 @@ private:
     }
 
     void importLogs() {
+        m_logs.finish();
         const std::vector<std::string> paths = m_logs.withTimings();
         if (paths.empty())
             return;
-        const SharedProfile profile = m_logs.import(paths).orThrow();
-        if (const std::optional<Error> error = saveCapture(*profile, m_capture.output))
+        const SharedProfile profile = m_logs.import().orThrow();
+        std::string output = m_summary.output.empty() ? m_capture.output : m_summary.output;
+        if (m_summary.output.empty() && m_capture.namedByDefault && factsOf(output))
+            output = freshCapturePath({}, m_process.name);
+        checkOutput(output, {.inputs = paths});
+        if (const std::optional<Error> error = saveCapture(*profile, output))
             throw Failure(*error);
+        // What was said of the empty recording no longer holds.
+        m_summary.notes.clear();
+        m_summary.outputError = 0;
         m_summary.logs = paths;
-        m_summary.output = m_capture.output;
-        m_summary.storedBytes = sizeOf(m_capture.output);
+        m_summary.output = output;
+        m_summary.storedBytes = output == "-" ? 0 : factsOf(output).value_or(FileFacts()).size;
     }
 
     void explainEmptiness() {
@@ -255,6 +189,7 @@ private:
 } // namespace
 
 RecordingSummary attachToProcess(const AttachOptions& options, const CaptureOptions& capture) {
+    checkOutput(capture.output, {.process = options.pid, .recording = true});
     return Attachment(options, capture).run();
 }
 

@@ -1,18 +1,21 @@
 #include "app/workflows/follow.h"
 
-#include "collectors/recorder/descriptor.h"
+#include "app/workflows/input_files.h"
+#include "collectors/recorder/capture_output.h"
 #include "core/capture/capture_reader.h"
 #include "core/capture/capture_window.h"
+#include "core/model/memory_limit.h"
+#include "core/model/secrets.h"
 #include "core/model/units.h"
 #include "importers/registry/registry.h"
 #include "importers/text/text_reader.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 namespace reckon {
 namespace {
@@ -20,75 +23,171 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t pieceBytes = std::size_t{1} << 20;
-// Enough to tell a capture from anything else.
-constexpr std::size_t headBytes = 16;
+// Enough to tell a capture from a log, and a log from what is written in its place.
+constexpr std::size_t headBytes = 4096;
 
-std::string readAt(const Descriptor& file, std::uint64_t offset, std::size_t size) {
-    std::string bytes(size, '\0');
-    const ssize_t got = pread(file.get(), bytes.data(), size, static_cast<off_t>(offset));
-    bytes.resize(static_cast<std::size_t>(std::max<ssize_t>(got, 0)));
-    return bytes;
+struct ListedFile : FollowedFile {
+    bool inDirectory = false;
+};
+
+// One file that has had the name that is followed.
+struct Part {
+    Descriptor file;
+    FileIdentity identity;
+    std::uint64_t size = 0;
+};
+
+// logrotate's "copytruncate" leaves the old text beside the log, as run.log.1 or the like.
+std::optional<Part> findCopy(const fs::path& path, std::string_view head, std::uint64_t leastSize) {
+    std::error_code error;
+    for (fs::directory_iterator entry(fs::absolute(path, error).parent_path(), error), end; entry != end;
+         entry.increment(error)) {
+        const std::string name = entry->path().filename();
+        const std::optional<FileFacts> facts = name.starts_with(path.filename().string()) && name != path.filename()
+                                                 ? factsOf(entry->path())
+                                                 : std::nullopt;
+        if (!facts || !facts->isRegular || facts->size < leastSize)
+            continue;
+        if (Descriptor file(open(entry->path().c_str(), O_RDONLY | O_CLOEXEC));
+            readAt(file.get(), 0, head.size()) == head)
+            return Part{std::move(file), facts->identity, facts->size};
+    }
+    return std::nullopt;
 }
 
 // The window on one file.
 struct Tail {
     std::string name;
-    Descriptor file;
-    ino_t inode = 0;
-    std::uint64_t size = 0;
+    // What the log held before it was rotated, oldest first.
+    std::deque<Part> rotated;
+    Part current;
+    // How the log began when it was last seen.
+    std::string head;
     std::optional<CaptureWindow> capture;
     std::optional<Error> error;
 
-    bool update(const std::string& path, const FollowOptions& options, const std::function<bool()>& keepGoing);
-    void read(ProfileBuilder& builder, TextReader& text, std::size_t logBytes) const;
+    bool update(const ListedFile& listed, const FollowOptions& options, const std::function<bool()>& keepGoing);
+    void startOver(const ListedFile& listed, FileIdentity identity);
+    bool updateRotated(std::size_t logBytes);
+    void feedCapture(std::uint64_t newSize, const std::function<bool()>& keepGoing);
+    std::uint64_t size() const;
+    std::string lastBytes(std::size_t most, std::set<FileIdentity>& readAlready) const;
+    void read(ProfileBuilder& builder, TextReader& text, std::size_t logBytes,
+              std::set<FileIdentity>& readAlready) const;
 };
 
-bool Tail::update(const std::string& path, const FollowOptions& options, const std::function<bool()>& keepGoing) {
-    struct stat status{};
-    if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode))
+// A log that was moved or copied away has been rotated, and what it held still counts. One that was deleted or emptied
+// belongs to an earlier launch of its program.
+void Tail::startOver(const ListedFile& listed, FileIdentity identity) {
+    std::optional<Part> old;
+    // In a directory, the rotated file is found under its new name.
+    if (current.file && !capture && !listed.inDirectory && current.size > 0) {
+        if (identity == current.identity)
+            old = findCopy(listed.path, head, current.size);
+        else if (!factsOf(current.file.get()).value_or(FileFacts()).isDeleted)
+            old = std::move(current);
+        if (!old)
+            rotated.clear();
+    }
+    if (old)
+        rotated.push_back(std::move(*old));
+    *this = {.name = name,
+             .rotated = std::move(rotated),
+             .current = {Descriptor(open(listed.path.c_str(), O_RDONLY | O_CLOEXEC)), identity}};
+}
+
+// A program writes on to the old file until it is told to open the new one.
+bool Tail::updateRotated(std::size_t logBytes) {
+    const std::uint64_t before = size();
+    for (Part& part : rotated)
+        part.size = factsOf(part.file.get()).value_or(FileFacts()).size;
+    const bool changed = size() != before;
+    while (!rotated.empty() && size() - rotated.front().size > logBytes)
+        rotated.pop_front();
+    return changed;
+}
+
+bool Tail::update(const ListedFile& listed, const FollowOptions& options, const std::function<bool()>& keepGoing) {
+    const std::optional<FileFacts> facts = factsOf(listed.path);
+    if (!facts || !facts->isRegular)
         return false;
-    const auto newSize = static_cast<std::uint64_t>(status.st_size);
-    const bool anew = !file || status.st_ino != inode || newSize < size;
+    const bool anew = !current.file || facts->identity != current.identity || facts->size < current.size
+                   || readAt(current.file.get(), 0, head.size()) != head;
     if (anew)
-        *this = {.name = name, .file = Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)), .inode = status.st_ino};
-    if (!file) {
+        startOver(listed, facts->identity);
+    if (!current.file) {
         error = systemFailure(name, "cannot open").error();
         return true;
     }
-    if (newSize == size || error)
-        return anew;
+    const bool rotatedGrew = updateRotated(options.logBytes);
+    if (facts->size == current.size || error)
+        return anew || rotatedGrew;
 
-    if (!capture && size < headBytes && isCapture(readAt(file, 0, headBytes))) {
+    head = readAt(current.file.get(), 0, headBytes);
+    if (!capture && isCapture(head)) {
         capture.emplace(options.captureSpans);
-        size = 0;
+        current.size = 0;
     }
-    if (!capture)
-        size = newSize;
+    if (capture)
+        feedCapture(facts->size, keepGoing);
+    else
+        current.size = facts->size;
+    return true;
+}
+
+void Tail::feedCapture(std::uint64_t newSize, const std::function<bool()>& keepGoing) {
     try {
-        while (size < newSize && (!keepGoing || keepGoing())) {
-            const std::string piece = readAt(file, size, std::min<std::uint64_t>(pieceBytes, newSize - size));
+        while (current.size < newSize && (!keepGoing || keepGoing())) {
+            const std::string piece =
+                readAt(current.file.get(), current.size, std::min<std::uint64_t>(pieceBytes, newSize - current.size));
             if (piece.empty())
                 break;
             capture->feed(piece);
-            size += piece.size();
+            current.size += piece.size();
         }
     } catch (const Failure& failure) {
         error = Error{name, {}, failure.error().cause};
     }
-    return true;
 }
 
-void Tail::read(ProfileBuilder& builder, TextReader& text, std::size_t logBytes) const {
+std::uint64_t Tail::size() const {
+    std::uint64_t sum = current.size;
+    for (const Part& part : rotated)
+        sum += part.size;
+    return sum;
+}
+
+// The parts are joined, since a record may have been cut in two by the rotation.
+std::string Tail::lastBytes(std::size_t most, std::set<FileIdentity>& readAlready) const {
+    std::uint64_t toSkip = size() - std::min<std::uint64_t>(size(), most);
+    const bool cut = toSkip > 0;
+    std::string bytes;
+    const auto append = [&](const Part& part) {
+        const std::uint64_t start = std::min(toSkip, part.size);
+        toSkip -= start;
+        if (!readAlready.insert(part.identity).second)
+            return;
+        std::string more = readAt(part.file.get(), start, part.size - start);
+        bytes = std::move(bytes) + std::move(more);
+    };
+    std::ranges::for_each(rotated, append);
+    append(current);
+    if (cut)
+        bytes.erase(0, bytes.find('\n') + 1);
+    return bytes;
+}
+
+void Tail::read(ProfileBuilder& builder, TextReader& text, std::size_t logBytes,
+                std::set<FileIdentity>& readAlready) const {
     if (error)
         throw Failure(*error);
     if (capture) {
-        capture->replay(builder);
+        if (readAlready.insert(current.identity).second)
+            capture->replay(builder);
         return;
     }
-    const std::uint64_t start = size - std::min<std::uint64_t>(size, logBytes);
-    const std::string bytes = readAt(file, start, size - start);
-    const std::size_t lineStart = start == 0 ? 0 : bytes.find('\n') + 1;
-    const auto source = unpacked(openMemory(std::string_view(bytes).substr(lineStart)));
+    const std::string bytes = lastBytes(logBytes, readAlready);
+    const auto source = unpacked(openMemory(bytes));
     const std::string_view first = source->read();
     if (!isCapture(first)) {
         text.read(name, first, *source);
@@ -109,21 +208,15 @@ struct Follower::State {
     std::map<std::string, Tail> tails;
 
     // The files of a directory are looked for each time, since a runtime may add one for each process it starts.
-    std::vector<FollowedFile> files() const {
-        std::vector<FollowedFile> found;
+    std::vector<ListedFile> files() const {
+        std::vector<ListedFile> found;
         for (const FollowedFile& input : inputs) {
-            std::error_code error;
-            if (!fs::is_directory(input.path, error)) {
-                found.push_back(input);
+            if (const std::optional<FileFacts> facts = factsOf(input.path); !facts || !facts->isDirectory) {
+                found.push_back({input});
                 continue;
             }
-            for (fs::recursive_directory_iterator entry(input.path, error), end; entry != end; entry.increment(error)) {
-                std::error_code brokenLink;
-                if (entry->path().filename().string().starts_with('.'))
-                    entry.disable_recursion_pending();
-                else if (entry->is_regular_file(brokenLink))
-                    found.push_back({entry->path()});
-            }
+            for (std::string& path : filesUnder(input.path))
+                found.push_back({{std::move(path)}, true});
         }
         return found;
     }
@@ -132,16 +225,19 @@ struct Follower::State {
 };
 
 Follower::Follower(std::vector<FollowedFile> inputs, FollowOptions options)
-    : m_state(new State{std::move(inputs), std::move(options)}) {}
+    : m_state(new State{std::move(inputs), std::move(options)}) {
+    if (std::size_t& budget = m_state->options.build.maxMemory; budget == 0)
+        budget = memoryLimit();
+}
 
 Follower::~Follower() = default;
 
 bool Follower::update(const std::function<bool()>& keepGoing) {
     bool changed = false;
-    for (const FollowedFile& file : m_state->files()) {
+    for (const ListedFile& file : m_state->files()) {
         Tail& tail = m_state->tails[file.path];
         tail.name = file.name.empty() ? file.path : file.name;
-        changed = tail.update(file.path, m_state->options, keepGoing) || changed;
+        changed = tail.update(file, m_state->options, keepGoing) || changed;
     }
     return changed;
 }
@@ -150,9 +246,10 @@ Result<SharedProfile> Follower::build(bool last) const {
     try {
         ProfileBuilder builder(m_state->options.build);
         TextReader text(builder, allFormats());
+        std::set<FileIdentity> readAlready;
         for (const auto& [path, tail] : m_state->tails) {
-            if (tail.size > 0 || tail.error)
-                tail.read(builder, text, m_state->bytesPerLog());
+            if (tail.size() > 0 || tail.error)
+                tail.read(builder, text, m_state->bytesPerLog(), readAlready);
             if (last && tail.capture && !tail.capture->hasEnded()) {
                 builder.warn({.code = "truncated",
                               .message = tail.name + ": the capture is cut short, or still being written."});
@@ -165,6 +262,7 @@ Result<SharedProfile> Follower::build(bool last) const {
                           .message = fmt::format("Every number here covers only {}.", label)});
         }
         Profile profile = builder.finish();
+        maskSecrets(profile);
         for (Warning& warning : profile.warnings) {
             if (!last && warning.code == "missing-end") {
                 warning.concern = Concern::Note;
@@ -179,8 +277,8 @@ Result<SharedProfile> Follower::build(bool last) const {
         return (known != empty.end() ? *known : empty.front()).error;
     } catch (const Failure& failure) {
         return failure.error();
-    } catch (const std::bad_alloc&) {
-        return Error{.cause = "there is not enough memory to follow this"};
+    } catch (const std::bad_alloc& refusal) {
+        return Error{.cause = describeShortage(refusal)};
     }
 }
 
@@ -188,7 +286,7 @@ std::string Follower::windowLabel() const {
     for (const auto& [path, tail] : m_state->tails) {
         if (tail.capture && tail.capture->isPartial())
             return "about the newest " + formatCount(static_cast<std::int64_t>(m_state->options.captureSpans), "span");
-        if (!tail.capture && tail.size > m_state->bytesPerLog())
+        if (!tail.capture && tail.size() > m_state->bytesPerLog())
             return fmt::format("the last {} of each log", formatMetric({.unit = "B"}, m_state->bytesPerLog()));
     }
     return {};

@@ -24,7 +24,8 @@ public:
     explicit Follower(std::vector<FollowedFile> inputs, FollowOptions options = {});
     ~Follower();
 
-    // Takes in what has been appended, and starts over with a file that was replaced or emptied.
+    // Takes in what has been appended. It keeps both parts of a log that was rotated, and starts over with a file that
+    // was deleted or emptied.
     // Returns whether anything changed. `keepGoing` can cut a long catch-up short.
     bool update(const std::function<bool()>& keepGoing = {});
     // Of the windows as they were at the last update. Fails, saying why, while they hold no times or counts.

@@ -1,66 +1,62 @@
 #include "app/workflows/load.h"
 
+#include "app/workflows/copies.h"
+#include "app/workflows/input_files.h"
+#include "app/workflows/output_journal.h"
 #include "core/capture/capture_reader.h"
 #include "core/capture/capture_writer.h"
 #include "core/model/found_runs.h"
+#include "core/model/memory_limit.h"
+#include "core/model/secrets.h"
 #include "importers/registry/registry.h"
 #include "importers/text/text_reader.h"
 
 #include <algorithm>
-#include <filesystem>
+#include <map>
 #include <set>
 
 namespace reckon {
 namespace {
-
-namespace fs = std::filesystem;
 
 struct File {
     Input input;
     // Found in a directory rather than asked for, so it may well be something else.
     bool incidental = false;
     std::uint64_t size = 0;
+    // Unlike a pipe.
+    bool rereadable = true;
+    // The name of another file that holds the same recording, once that is known.
+    std::string original;
+    // Several captures, end to end.
+    bool joined = false;
+
+    std::string name() const { return input.path == "-" ? "standard input" : input.path; }
 };
 
 struct Cancelled {};
 
-std::vector<fs::path> filesUnder(const std::string& directory) {
-    std::vector<fs::path> paths;
-    std::error_code error;
-    for (fs::recursive_directory_iterator entry(directory, error), end; !error && entry != end;
-         entry.increment(error)) {
-        std::error_code brokenLink;
-        if (entry->path().filename().string().starts_with('.'))
-            entry.disable_recursion_pending();
-        else if (entry->is_regular_file(brokenLink))
-            paths.push_back(entry->path());
-    }
-    if (error)
-        throw Failure(Error{directory, {}, "cannot list this directory: " + error.message()});
-    if (paths.empty())
-        throw Failure(Error{directory, {}, "this directory holds no files"});
-    std::ranges::sort(paths);
-    return paths;
-}
-
-// A file that is named twice, or named and also found in a directory, is read once.
+// A file that is named twice, through a link or also by its directory, is read once.
 std::vector<File> listFiles(const std::vector<Input>& inputs) {
     std::vector<File> files;
-    std::set<fs::path> seen;
-    const auto add = [&](const fs::path& path, bool incidental) {
-        std::error_code error;
-        const fs::path canonical = fs::canonical(path, error);
-        const std::uint64_t size = fs::is_regular_file(path, error) ? fs::file_size(path, error) : 0;
-        if (seen.insert(canonical.empty() ? path : canonical).second)
-            files.push_back({{path.string(), nullptr}, incidental, error ? 0 : size});
+    std::map<FileIdentity, std::size_t> listed;
+    const auto add = [&](const std::string& path, bool incidental) {
+        const std::optional<FileFacts> facts = factsOf(path);
+        const std::size_t index =
+            facts ? listed.try_emplace(facts->identity, files.size()).first->second : files.size();
+        if (index < files.size())
+            files[index].incidental &= incidental;
+        else
+            files.push_back({{path}, incidental, facts ? facts->size : 0, facts && facts->isRegular && path != "-"});
     };
     for (const Input& input : inputs) {
-        std::error_code error;
         if (input.bytes) {
             files.push_back({input, false, input.bytes->size()});
-        } else if (input.path != "-" && fs::is_directory(input.path, error)) {
-            for (const fs::path& path : filesUnder(input.path))
-                add(path, true);
+        } else if (const auto facts = factsOf(input.path); facts && facts->isDirectory && input.path != "-") {
+            const std::vector<std::string> paths = filesUnder(input.path);
+            if (paths.empty())
+                throw Failure(Error{input.path, {}, "this directory holds no files"});
+            for (const std::string& path : paths)
+                add(path, path != input.path);
         } else {
             add(input.path, false);
         }
@@ -70,8 +66,8 @@ std::vector<File> listFiles(const std::vector<Input>& inputs) {
 
 class Loader {
 public:
-    Loader(std::vector<File> files, const LoadOptions& options)
-        : m_files(std::move(files))
+    Loader(std::vector<File>& files, const LoadOptions& options)
+        : m_files(files)
         , m_options(options)
         , m_builder(options.build)
         , m_text(m_builder, allFormats()) {
@@ -79,10 +75,9 @@ public:
             m_progress.bytesInAll += file.size;
     }
 
-    Profile load(const std::string& title) {
-        for (const File& file : m_files)
-            read(file);
-        const std::vector<TextReader::EmptyFile> empty = m_text.finish();
+    // Nothing if files turned out to repeat others. They are then marked, and another Loader must start over.
+    std::optional<Profile> load(const std::string& title) {
+        const std::vector<TextReader::EmptyFile> empty = readAll();
         for (const TextReader::EmptyFile& file : empty) {
             const bool expected = !file.recognized && m_incidental.contains(file.error.path);
             m_builder.warn({.code = "nothing-read",
@@ -90,10 +85,16 @@ public:
                             .message = expected ? file.error.path + ": skipped, since it holds no profile"
                                                 : file.error.message()});
         }
+        for (const Warning& warning : m_options.warnings)
+            m_builder.warn(warning);
         reportProgress(0);
         Profile profile = m_builder.finish();
         if (!profile.hasTimesOrCounts())
             throw Failure(whyEmpty(empty, profile, title));
+        maskSecrets(profile);
+        const bool bytesTellAll = !m_sawCapture && (m_files.size() == 1 || canStartOver());
+        if (!bytesTellAll && profile.sources.size() > 1 && markCopies(profile))
+            return std::nullopt;
         return profile;
     }
 
@@ -106,22 +107,116 @@ private:
             throw Cancelled();
     }
 
-    void read(const File& file) {
+    std::size_t sourceCount() const { return m_builder.catalog().sources.size(); }
+    bool canStartOver() const { return std::ranges::all_of(m_files, &File::rereadable); }
+
+    std::vector<TextReader::EmptyFile> readAll() {
+        const GenerousReserves reading;
+        for (std::size_t index = 0; index < m_files.size(); ++index) {
+            readOrSkip(m_files[index]);
+            m_fileOfSource.resize(sourceCount(), index);
+        }
+        return m_text.finish();
+    }
+
+    void readOrSkip(File& file) {
+        const std::size_t sourcesBefore = sourceCount();
+        m_isCapture = false;
+        try {
+            const bool comparable = file.rereadable && m_files.size() > 1 && file.original.empty();
+            if (const Input* original = comparable ? m_copies.originalOf(file.input) : nullptr)
+                file.original = original->path;
+            if (!file.original.empty()) {
+                m_builder.warn(
+                    {.code = "duplicate-input",
+                     .message = file.name() + ": left out, because it is a copy of what " + file.original + " holds"});
+                return reportProgress(file.size);
+            }
+            read(file);
+            if (comparable && sourceCount() > sourcesBefore)
+                m_copies.rememberLast();
+        } catch (const Failure& failure) {
+            // Half of a profile would give wrong totals, so only a file that has given nothing can be skipped.
+            if (!file.incidental || m_isCapture || sourceCount() > sourcesBefore)
+                throw;
+            m_text.abandonFile();
+            const Error& error = failure.error();
+            m_builder.warn(
+                {.code = "nothing-read",
+                 .concern = error.place.empty() ? Concern::Data : Concern::Note,
+                 .message = Error{file.name(), error.place, error.cause + "; the file was skipped"}.message()});
+        }
+    }
+
+    void read(File& file) {
         const Input& input = file.input;
-        const std::string name = input.path == "-" ? "standard input" : input.path;
         const auto source = unpacked(input.bytes ? openMemory(*input.bytes)
                                                  : openFile(input.path, [this](auto bytes) { reportProgress(bytes); }));
         if (file.incidental)
-            m_incidental.insert(name);
+            m_incidental.insert(file.name());
         const std::string_view first = source->read();
         if (!isCapture(first)) {
-            m_text.read(name, first, *source);
+            m_text.read(file.name(), first, *source);
             return;
         }
-        CaptureReader capture(m_builder, name);
+        m_isCapture = m_sawCapture = true;
+        CaptureReader capture(m_builder, file.name());
         for (std::string_view piece = first; !piece.empty(); piece = source->read())
             capture.feed(piece);
         capture.finish();
+        file.joined = capture.isJoined();
+        for (const capture::PrintedText& printed : capture.takePrintedText())
+            importPrintedText(m_builder, printed);
+    }
+
+    // Returns whether it found any. Throws Failure for a repeat that cannot be left out.
+    bool markCopies(Profile& profile) {
+        const std::vector<Fingerprint> prints = fingerprintsOf(profile);
+        std::vector<std::vector<Fingerprint>> byFile(m_files.size());
+        for (SourceId source = 0; source < m_fileOfSource.size(); ++source)
+            byFile[m_fileOfSource[source]].push_back(prints[source]);
+        const std::vector<std::optional<std::size_t>> originals = findCopies(byFile);
+        bool found = false;
+        for (std::size_t index = 0; index < m_files.size(); ++index) {
+            if (!originals[index])
+                continue;
+            if (!canStartOver())
+                refuseOverlap(index, *originals[index]);
+            m_files[index].original = m_files[*originals[index]].name();
+            found = true;
+        }
+        if (!found)
+            checkOverlaps(profile, prints);
+        return found;
+    }
+
+    void checkOverlaps(Profile& profile, const std::vector<Fingerprint>& prints) const {
+        std::unordered_map<std::size_t, std::size_t> holders;
+        std::set<std::size_t> repeating;
+        for (SourceId source = 0; source < m_fileOfSource.size(); ++source) {
+            const std::size_t file = m_fileOfSource[source];
+            const auto [holder, isNew] = holders.try_emplace(prints[source].hash, file);
+            if (isNew || prints[source].records == 0)
+                continue;
+            if (prints[source].recorded && holder->second != file)
+                refuseOverlap(file, holder->second);
+            if (prints[source].recorded && m_files[file].joined)
+                throw Failure(
+                    Error{m_files[file].name(), {}, "one capture was joined to itself, and would count twice"});
+            // What is left may be no mistake, since a program can print the same log on each launch.
+            if ((prints[source].recorded || holder->second != file) && repeating.insert(file).second) {
+                profile.warnings.push_back({.code = "duplicate-input",
+                                            .message = m_files[file].name() + ": repeats the timings of "
+                                                     + profile.sources[source].path + ", so totals count them twice"});
+            }
+        }
+    }
+
+    [[noreturn]] void refuseOverlap(std::size_t file, std::size_t other) const {
+        throw Failure(Error{m_files[file].name(),
+                            {},
+                            "this holds a recording that " + m_files[other].name()
+                                + " holds too, and it would count twice; name only one of them"});
     }
 
     static Error whyEmpty(const std::vector<TextReader::EmptyFile>& empty, const Profile& profile,
@@ -136,12 +231,17 @@ private:
         return {title, {}, profile.warnings.empty() ? cause : cause + ". " + profile.warnings.front().message};
     }
 
-    std::vector<File> m_files;
+    std::vector<File>& m_files;
     const LoadOptions& m_options;
     ProfileBuilder m_builder;
     TextReader m_text;
     LoadProgress m_progress;
     std::set<std::string> m_incidental;
+    CopyFinder m_copies;
+    std::vector<std::size_t> m_fileOfSource;
+    // Of the file in hand, and of any so far.
+    bool m_isCapture = false;
+    bool m_sawCapture = false;
 };
 
 } // namespace
@@ -151,8 +251,14 @@ Result<SharedProfile> loadProfile(const std::vector<Input>& inputs, const LoadOp
     for (const Input& input : inputs)
         title += (title.empty() ? "" : ", ") + (input.path == "-" ? "standard input" : input.path);
     try {
-        Profile profile = Loader(listFiles(inputs), options).load(title);
-        return analyze(std::move(profile));
+        LoadOptions limited = options;
+        if (limited.build.maxMemory == 0)
+            limited.build.maxMemory = memoryLimit();
+        std::vector<File> files = listFiles(inputs);
+        std::optional<Profile> profile;
+        while (!profile)
+            profile = Loader(files, limited).load(title);
+        return analyze(std::move(*profile));
     } catch (const Failure& failure) {
         Error error = failure.error();
         if (error.path.empty())
@@ -160,8 +266,8 @@ Result<SharedProfile> loadProfile(const std::vector<Input>& inputs, const LoadOp
         return error;
     } catch (const Cancelled&) {
         return Error{title, {}, "loading was cancelled"};
-    } catch (const std::bad_alloc&) {
-        return Error{title, {}, "there is not enough memory to open this"};
+    } catch (const std::bad_alloc& refusal) {
+        return Error{title, {}, describeShortage(refusal)};
     }
 }
 

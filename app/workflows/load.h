@@ -30,8 +30,11 @@ struct LoadOptions {
     BuildOptions build;
     // Called about once a megabyte, by one thread at a time. Returning false cancels the load, which then fails.
     std::function<bool(const LoadProgress&)> progress;
+    // What the caller knows about the inputs, for the profile to carry.
+    std::vector<Warning> warnings;
 };
 
+// A recording that several inputs hold counts once, and secrets are masked.
 // A damaged input gives what it still holds, with warnings. Inputs with neither times nor counts give an error.
 Result<SharedProfile> loadProfile(const std::vector<Input>& inputs, const LoadOptions& options = {});
 

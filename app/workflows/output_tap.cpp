@@ -1,5 +1,7 @@
 #include "app/workflows/output_tap.h"
 
+#include "app/workflows/input_files.h"
+#include "app/workflows/output_journal.h"
 #include "core/capture/capture_reader.h"
 #include "core/model/profile_builder.h"
 #include "importers/registry/registry.h"
@@ -8,7 +10,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pty.h>
-#include <sys/stat.h>
 
 #include <filesystem>
 #include <list>
@@ -20,15 +21,6 @@ using wire::Collector;
 
 constexpr std::size_t pieceBytes = 65'536;
 constexpr int pipeBytes = 1 << 20;
-
-// These runtimes print what their collectors record, which must not count twice.
-Collector collectorOf(const Format& format) {
-    for (const Collector collector : {Collector::Halide, Collector::Taichi}) {
-        if (format.title.starts_with(wire::collectorNames[static_cast<std::size_t>(collector)]))
-            return collector;
-    }
-    return Collector::Api;
-}
 
 class PipeSource final : public ByteSource {
 public:
@@ -54,7 +46,10 @@ public:
         auto [readEnd, writeEnd] = makePipe(stream);
         fcntl(writeEnd.get(), F_SETPIPE_SZ, pipeBytes);
         m_input = std::move(writeEnd);
-        m_reader = std::jthread([this, source = PipeSource(std::move(readEnd))]() mutable { read(source); });
+        m_reader = std::jthread([this, source = PipeSource(std::move(readEnd))]() mutable {
+            read(source);
+            m_done = true;
+        });
     }
 
     ~Import() { m_input = Descriptor(); }
@@ -62,9 +57,11 @@ public:
     // Fails without harm once the importers have given up.
     void feed(std::string_view bytes) const { writeAll(m_input.get(), bytes); }
 
-    // Returns whether there were timings.
-    bool finish(SessionCatalog& session) {
-        m_input = Descriptor();
+    void endInput() { m_input = Descriptor(); }
+    bool isDone() const { return m_done; }
+
+    // Call it once it is done. Returns whether there were timings.
+    bool store(SessionCatalog& session) {
         m_reader.join();
         if (m_collector != Collector::Api && session.counts().of(m_collector).any())
             return false;
@@ -114,6 +111,7 @@ private:
     std::optional<Profile> m_profile;
     // Code and message.
     std::vector<std::pair<std::string, std::string>> m_problems;
+    std::atomic<bool> m_done = false;
     std::jthread m_reader;
 };
 
@@ -134,25 +132,26 @@ std::pair<Descriptor, Descriptor> makeChannel(int destination, const std::string
 }
 
 bool isSameFile(int first, int second) {
-    struct stat a{};
-    struct stat b{};
-    return fstat(first, &a) == 0 && fstat(second, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    const std::optional<FileFacts> one = factsOf(first);
+    const std::optional<FileFacts> other = factsOf(second);
+    return one && other && one->identity == other->identity;
 }
 
 } // namespace
 
 class OutputTap::Stream {
 public:
-    Stream(std::string name, int destination, const std::string& copyFolder)
+    Stream(std::string name, int destination, std::uint32_t repetition, const std::string& copyFolder)
         : m_name(std::move(name))
-        , m_destination(destination) {
+        , m_destination(destination)
+        , m_journal(m_name, repetition) {
         std::tie(m_ours, m_theirs) = makeChannel(destination, m_name);
         std::tie(m_stopped, m_running) = makePipe(m_name);
         for (const Collector collector : {Collector::Api, Collector::Halide, Collector::Taichi})
             m_imports.emplace_back(m_name, collector);
         if (!copyFolder.empty()) {
             m_copyPath = copyFolder + '/' + m_name;
-            m_copy = Descriptor(open(m_copyPath.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+            m_copy = Descriptor(open(m_copyPath.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, privateFileMode));
         }
         m_pump = std::jthread([this] { pump(); });
     }
@@ -162,15 +161,25 @@ public:
     const std::string& name() const { return m_name; }
     int childsEnd() const { return m_theirs.get(); }
 
+    void poll(SessionCatalog& session) { m_journal.store(session); }
+
     bool finish(SessionCatalog& session) {
         m_theirs = Descriptor();
         m_running = Descriptor();
         m_pump.join();
         if (m_copy)
             unlink(m_copyPath.c_str());
+        // The importers can take long over a large log, and all but the log's records must be safe meanwhile.
+        std::ranges::for_each(m_imports, &Import::endInput);
+        while (!std::ranges::all_of(m_imports, &Import::isDone)) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+            m_journal.store(session);
+            session.output().flushIfDue();
+        }
+        m_journal.markImported(session);
         bool found = false;
         for (Import& import : m_imports)
-            found = import.finish(session) || found;
+            found = import.store(session) || found;
         if (m_ours)
             handOver();
         return found;
@@ -193,11 +202,12 @@ private:
         // What is in the channel when told to stop is still taken, but not all that a survivor goes on to write.
         for (int bytesLeft = pipeBytes; m_ours && bytesLeft > 0;) {
             std::array<pollfd, 2> waits{{{m_ours.get(), POLLIN, 0}, {m_stopped.get(), POLLIN, 0}}};
-            if (poll(waits.data(), waits.size(), -1) < 0)
+            if (::poll(waits.data(), waits.size(), -1) < 0)
                 continue;
             if (waits[0].revents == 0)
                 return;
             passOnPiece(piece);
+            m_journal.feed(piece);
             for (const Import& import : m_imports)
                 import.feed(piece);
             if (m_copy)
@@ -220,6 +230,7 @@ private:
 
     std::string m_name;
     int m_destination;
+    OutputJournal m_journal;
     Descriptor m_ours;
     Descriptor m_theirs;
     // The ends of a pipe that is closed to stop the pump.
@@ -231,13 +242,16 @@ private:
     std::jthread m_pump;
 };
 
-OutputTap::OutputTap(ChildStreams destinations, const std::string& copyFolder) {
+OutputTap::OutputTap(ChildStreams destinations, std::uint32_t repetition, const std::string& copyFolder) {
+    const auto add = [&](const char* name, int destination) {
+        m_streams.push_back(std::make_unique<Stream>(name, destination, repetition, copyFolder));
+    };
     // One channel keeps the order of what goes to one place.
     if (isSameFile(destinations.output, destinations.error)) {
-        m_streams.push_back(std::make_unique<Stream>("standard output and error", destinations.output, copyFolder));
+        add("standard output and error", destinations.output);
     } else {
-        m_streams.push_back(std::make_unique<Stream>("standard output", destinations.output, copyFolder));
-        m_streams.push_back(std::make_unique<Stream>("standard error", destinations.error, copyFolder));
+        add("standard output", destinations.output);
+        add("standard error", destinations.error);
     }
 }
 
@@ -245,6 +259,11 @@ OutputTap::~OutputTap() = default;
 
 ChildStreams OutputTap::childStreams() const {
     return {m_streams.front()->childsEnd(), m_streams.back()->childsEnd()};
+}
+
+void OutputTap::poll(SessionCatalog& session) {
+    for (const auto& stream : m_streams)
+        stream->poll(session);
 }
 
 std::vector<std::string> OutputTap::finish(SessionCatalog& session) {

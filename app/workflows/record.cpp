@@ -1,6 +1,9 @@
 #include "app/workflows/record.h"
 
+#include "app/workflows/load.h"
+#include "app/workflows/output_guard.h"
 #include "app/workflows/output_tap.h"
+#include "app/workflows/repeated_input.h"
 #include "app/workflows/runtime_profilers.h"
 #include "collectors/recorder/child_process.h"
 #include "collectors/recorder/collectors.h"
@@ -21,6 +24,7 @@ namespace fs = std::filesystem;
 
 // After the program has exited, what it left running is recorded until it has been silent for this long.
 constexpr Nanos lingering = 1'000'000'000;
+constexpr int failureStatus = 2;
 
 // Looks at the program's libraries now and then while nothing arrives, to explain an empty capture afterwards.
 class RuntimeWatch {
@@ -49,7 +53,7 @@ public:
     Launcher(const RecordOptions& options, const CaptureOptions& capture)
         : m_options(options)
         , m_capture(capture)
-        , m_output(capture.output) {}
+        , m_output(capture.output, !capture.namedByDefault) {}
 
     RecordingSummary run() {
         if (!m_capture.viewer.empty()) {
@@ -59,6 +63,8 @@ public:
             m_viewer.emplace(command, m_signals);
         }
         prepareEnvironment(m_options.mode);
+        if (m_options.repetitions > 1)
+            m_input.emplace();
         std::uint32_t done = 0;
         try {
             while (recordOnce(done++) && done < m_options.repetitions) {}
@@ -66,14 +72,16 @@ public:
             if (done == 1)
                 throw;
             m_summary.notes.push_back(failure.error().message());
-            m_summary.exitStatus = 2;
+            m_summary.exitStatus = failureStatus;
         }
         if (done < m_options.repetitions)
             m_summary.notes.push_back(fmt::format("Stopped at repetition {} of {}.", done, m_options.repetitions));
         if (!m_summary.sawAnything())
             explainEmptiness();
         m_output.finish();
-        m_summary.takeFrom(m_output);
+        m_summary.takeFrom(m_output, m_summary.exitStatus != 0);
+        if (m_summary.exitStatus == 0 && m_summary.outputError != 0)
+            m_summary.exitStatus = failureStatus;
         return m_summary;
     }
 
@@ -81,7 +89,7 @@ private:
     RecordingSetup setupFor(std::uint32_t repetition) const {
         std::error_code unknown;
         return {.program = fs::path(m_options.command.front()).filename(),
-                .properties = {{"command", shellCommand(m_options.command)},
+                .properties = {{"command", maskedCommand(m_options.command)},
                                {"directory", fs::current_path(unknown)},
                                {"mode", m_options.mode}},
                 .ringBytes = m_capture.ringBytes,
@@ -90,6 +98,8 @@ private:
 
     // Returns whether another repetition should follow.
     bool recordOnce(std::uint32_t repetition) {
+        if (m_input)
+            m_input->rewind();
         Recording recording(m_output, m_summary.counts, setupFor(repetition));
         setenv(wire::ticketVariable, std::to_string(recording.ticket().bits).c_str(), 1);
         // For programs that are started with their environment cleared, and look to their ancestors instead.
@@ -98,7 +108,7 @@ private:
         const ChildStreams streams{.output = m_capture.output == "-" ? STDERR_FILENO : STDOUT_FILENO};
         std::optional<OutputTap> tap;
         if (m_options.logs)
-            tap.emplace(streams, m_liveLogs ? m_liveLogs->path() : "");
+            tap.emplace(streams, repetition, m_liveLogs ? m_liveLogs->path() : "");
         const ChildProcess child(m_options.command, m_signals, tap ? tap->childStreams() : streams);
         m_output.commit();
         if (m_viewer)
@@ -107,6 +117,8 @@ private:
         while (goesOn(child, recording)) {
             std::this_thread::sleep_for(std::chrono::nanoseconds(recording.poll()));
             profilers.poll();
+            if (tap)
+                tap->poll(recording.catalog());
             if (m_summary.counts.threads == 0)
                 m_runtimes.lookIfDue(wire::monotonicNanos() - child.startTime());
         }
@@ -163,6 +175,7 @@ private:
     CaptureOutput m_output;
     std::optional<TemporaryFolder> m_liveLogs;
     std::optional<DetachedProgram> m_viewer;
+    std::optional<RepeatedInput> m_input;
     RuntimeWatch m_runtimes;
     RecordingSummary m_summary;
 };
@@ -180,13 +193,32 @@ std::string describe(const CollectorCounts& counts) {
     return parts.empty() ? "nothing" : fmt::format("{}", fmt::join(parts, ", "));
 }
 
+bool endedWith(const std::string& capture, int status) {
+    const Result<SharedProfile> profile = loadProfile({{capture}});
+    return profile && std::ranges::any_of((*profile)->sources, [status](const Source& source) {
+               return findProperty(source.properties, "exit status") == std::to_string(status);
+           });
+}
+
 } // namespace
 
 RecordingSummary recordCommand(const RecordOptions& options, const CaptureOptions& capture) {
+    checkOutput(capture.output, {.inputs = {"-"}, .commands = {options.command}, .recording = true});
     return Launcher(options, capture).run();
 }
 
-void RecordingSummary::takeFrom(const CaptureOutput& finished) {
+void RecordingSummary::takeFrom(CaptureOutput& finished, bool failed) {
+    if (const std::string backup = finished.backupPath(); !backup.empty()) {
+        if (finished.error() != 0 || (failed && !sawAnything())) {
+            notes.push_back(fmt::format("The recording failed, so {} is still the older capture.", finished.path()));
+            finished.restoreBackup(sawAnything());
+        } else if (failed && !endedWith(backup, exitStatus)) {
+            // A program that always ends in this way would otherwise leave a backup each time.
+            notes.push_back(fmt::format("The program did not end well, so the older capture is kept as {}.", backup));
+        } else {
+            finished.deleteBackup();
+        }
+    }
     output = finished.path();
     storedBytes = finished.storedBytes();
     outputError = finished.error();
@@ -216,8 +248,12 @@ std::string RecordingSummary::text() const {
                                           formatCount(counts.droppedSpans, "span"),
                                           formatCount(counts.droppedOthers, "other record")));
     }
-    if (outputError != 0)
-        line("not stored", fmt::format("{}: {}", formatCount(unstoredSpans, "span"), std::strerror(outputError)));
+    if (outputError == ENOENT)
+        line("not stored", "everything: the capture was deleted while it was being written");
+    else if (outputError != 0)
+        line("not stored",
+             fmt::format("{}: {}", unstoredSpans > 0 ? formatCount(unstoredSpans, "span") : "the end of the capture",
+                         std::strerror(outputError)));
     constexpr std::size_t warningsShown = 5;
     for (std::size_t index = 0; index < std::min(counts.warnings.size(), warningsShown); ++index)
         line("warning", counts.warnings[index]);

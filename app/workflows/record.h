@@ -13,6 +13,8 @@ struct CaptureOptions {
     std::size_t ringBytes = defaultRingBytes;
     // The app's program, to show the recording as it arrives; empty for none.
     std::string viewer;
+    // Reckon chose the name, so a file that turns up under it is someone else's.
+    bool namedByDefault = false;
 };
 
 struct RecordOptions {
@@ -44,16 +46,17 @@ struct RecordingSummary {
     std::int64_t unstoredSpans = 0;
     // Sentences: why there is nothing to see, or what else the user should know.
     std::vector<std::string> notes;
-    // The program's own.
+    // The program's own or, if that is 0 and the capture could not be stored, 2.
     int exitStatus = 0;
 
     bool sawAnything() const { return counts.any() || !logs.empty(); }
-    void takeFrom(const CaptureOutput& finished);
+    // Also decides what becomes of an older capture, which the result of a failure must not replace.
+    void takeFrom(CaptureOutput& finished, bool failed);
     // A few lines for people. Text from the program is made safe for a terminal.
     std::string text() const;
 };
 
-// These throw Failure if they cannot begin.
+// These throw Failure if they cannot begin, as when checkOutput() refuses the capture's path.
 RecordingSummary recordCommand(const RecordOptions& options, const CaptureOptions& capture);
 RecordingSummary attachToProcess(const AttachOptions& options, const CaptureOptions& capture);
 

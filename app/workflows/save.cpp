@@ -1,6 +1,7 @@
 #include "app/workflows/save.h"
 
-#include "core/capture/capture_writer.h"
+#include "collectors/recorder/capture_output.h"
+#include "core/model/memory_limit.h"
 
 #include <cstring>
 #include <filesystem>
@@ -9,6 +10,7 @@
 #include <random>
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace reckon {
@@ -32,9 +34,9 @@ void writeStream(std::ostream& out, const Writer& write) {
 // A new file beside its target, since only a rename within one file system is atomic.
 class Draft {
 public:
-    explicit Draft(const fs::path& target)
+    Draft(const fs::path& target, mode_t mode)
         : m_path(target.parent_path() / (".reckon-" + std::to_string(std::random_device()()) + ".part"))
-        , m_descriptor(::open(m_path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
+        , m_descriptor(::open(m_path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode | S_IWUSR)) {
         if (m_descriptor < 0)
             failWithErrno();
     }
@@ -50,9 +52,6 @@ public:
     const fs::path& path() const { return m_path; }
 
     void replace(const fs::path& target) const {
-        std::error_code absent;
-        if (const fs::file_status old = fs::status(target, absent); !absent)
-            fs::permissions(m_path, old.permissions(), absent);
         if (::fsync(m_descriptor) != 0 || ::rename(m_path.c_str(), target.c_str()) != 0)
             failWithErrno();
     }
@@ -62,7 +61,8 @@ private:
     int m_descriptor;
 };
 
-void writeFile(const fs::path& path, const Writer& write) {
+// Without a `mode`, the file keeps that of the one that it replaces.
+void writeFile(const fs::path& path, const Writer& write, std::optional<mode_t> mode) {
     std::error_code error;
     // A device or a pipe cannot be replaced, and holds nothing that could be harmed.
     if (fs::exists(path, error) && !fs::is_regular_file(path, error)) {
@@ -70,36 +70,48 @@ void writeFile(const fs::path& path, const Writer& write) {
         return writeStream(out, write);
     }
     const fs::path target = fs::exists(path, error) ? fs::canonical(path, error) : path;
-    const Draft draft(target);
+    if (struct stat old{}; !mode && ::stat(target.c_str(), &old) == 0)
+        mode = old.st_mode & ALLPERMS;
+    const Draft draft(target, mode.value_or(DEFFILEMODE));
     std::ofstream out(draft.path(), std::ios::binary);
     writeStream(out, write);
+    if (mode)
+        ::chmod(draft.path().c_str(), *mode);
     draft.replace(target);
+}
+
+std::optional<Error> save(const std::string& path, const Writer& write, std::optional<mode_t> mode) {
+    const std::string name = path == "-" ? "standard output" : path;
+    try {
+        if (path == "-")
+            writeStream(std::cout, write);
+        else
+            writeFile(path, write, mode);
+        return std::nullopt;
+    } catch (const Failure& failure) {
+        Error error = failure.error();
+        if (error.path.empty())
+            error.path = name;
+        return error;
+    } catch (const std::bad_alloc& refusal) {
+        return Error{name, {}, describeShortage(refusal)};
+    }
 }
 
 } // namespace
 
 std::optional<Error> saveFile(const std::string& path, const Writer& write) {
-    try {
-        if (path == "-")
-            writeStream(std::cout, write);
-        else
-            writeFile(path, write);
-        return std::nullopt;
-    } catch (const Failure& failure) {
-        Error error = failure.error();
-        if (error.path.empty())
-            error.path = path == "-" ? "standard output" : path;
-        return error;
-    }
+    return save(path, write, std::nullopt);
 }
 
 std::optional<Error> saveCapture(const Profile& profile, const std::string& path) {
-    return saveFile(path, [&profile](std::ostream& out) {
+    const auto write = [&profile](std::ostream& out) {
         writeCapture(profile, [&out](std::string_view bytes) {
             if (!out.write(bytes.data(), std::ssize(bytes)))
                 failWithErrno();
         });
-    });
+    };
+    return save(path, write, privateFileMode);
 }
 
 } // namespace reckon

@@ -12,6 +12,7 @@ namespace reckon {
 // "-" is standard output. `write` may throw Failure. Returns the error, if there was one.
 [[nodiscard]] std::optional<Error> saveFile(const std::string& path, const std::function<void(std::ostream&)>& write);
 
+// Only its owner can read the file.
 [[nodiscard]] std::optional<Error> saveCapture(const Profile& profile, const std::string& path);
 
 } // namespace reckon

@@ -2,6 +2,8 @@
 
 #include "collectors/recorder/collectors.h"
 #include "collectors/recorder/descriptor.h"
+#include "collectors/recorder/record_fields.h"
+#include "core/model/secrets.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -94,6 +96,53 @@ std::optional<uid_t> userOf(int pid) {
     return user;
 }
 
+// Control characters, those that break a line or turn its direction, and bytes that are no text.
+bool needsEscapes(std::string_view word) {
+    for (std::size_t at = 0; at < word.size(); ++at) {
+        const auto byte = static_cast<unsigned char>(word[at]);
+        const auto next = at + 1 < word.size() ? static_cast<unsigned char>(word[at + 1]) : 0;
+        if (byte < 0x20 || byte == 0x7f || (byte == 0xc2 && next < 0xa0) || (byte == 0xe2 && next <= 0x81))
+            return true;
+    }
+    return validUtf8(word) != word;
+}
+
+// As in $'one\ntwo'.
+std::string escaped(std::string_view word) {
+    std::string text = "$'";
+    for (const char letter : word) {
+        const auto byte = static_cast<unsigned char>(letter);
+        if (letter == '\n' || letter == '\t')
+            text += letter == '\n' ? "\\n" : "\\t";
+        else if (byte < 0x20 || byte >= 0x7f || letter == '\'' || letter == '\\')
+            text += fmt::format("\\{:03o}", byte);
+        else
+            text += letter;
+    }
+    return text + '\'';
+}
+
+// Reads what follows $' into `word`. Returns how many characters that took with the closing quote, or 0 without one.
+std::size_t readEscaped(std::string_view text, std::string& word) {
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text[at] == '\'')
+            return at + 1;
+        const std::string_view code = text.substr(at + 1, 3);
+        unsigned byte = 0;
+        if (text[at] != '\\' || code.empty()) {
+            word += text[at];
+        } else if (const char* end = std::from_chars(code.data(), code.data() + code.size(), byte, 8).ptr;
+                   end != code.data()) {
+            word += static_cast<char>(byte);
+            at += static_cast<std::size_t>(end - code.data());
+        } else {
+            const std::size_t named = std::string_view("ntr").find(text[++at]);
+            word += named == std::string_view::npos ? text[at] : "\n\t\r"[named];
+        }
+    }
+    return 0;
+}
+
 } // namespace
 
 Result<ProcessInfo> inspectProcess(int pid) {
@@ -181,6 +230,10 @@ std::string shellCommand(const std::vector<std::string>& words) {
             line += word;
             continue;
         }
+        if (needsEscapes(word)) {
+            line += escaped(word);
+            continue;
+        }
         line += '\'';
         for (const char letter : word)
             line += letter == '\'' ? std::string_view("'\\''") : std::string_view(&letter, 1);
@@ -189,8 +242,13 @@ std::string shellCommand(const std::vector<std::string>& words) {
     return line;
 }
 
+std::string maskedCommand(const std::vector<std::string>& words) {
+    return shellCommand(maskCommand(words));
+}
+
 Result<std::vector<std::string>> splitCommand(std::string_view line) {
     std::vector<std::string> words;
+    const Error unclosed{.cause = "The command has a quote that is never closed."};
     bool inWord = false;
     char quote = 0;
     for (std::size_t index = 0; index < line.size(); ++index) {
@@ -205,7 +263,12 @@ Result<std::vector<std::string>> splitCommand(std::string_view line) {
         if (!std::exchange(inWord, true))
             words.emplace_back();
         const std::string_view next = line.substr(index + 1, 1);
-        if (letter == '\\' && !next.empty() && (quote == 0 || (quote == '"' && contains("\"\\$`", next))))
+        if (quote == 0 && letter == '$' && next == "'") {
+            const std::size_t length = readEscaped(line.substr(index + 2), words.back());
+            if (length == 0)
+                return unclosed;
+            index += length + 1;
+        } else if (letter == '\\' && !next.empty() && (quote == 0 || (quote == '"' && contains("\"\\$`", next))))
             words.back() += line[++index];
         else if (letter == quote)
             quote = 0;
@@ -215,7 +278,7 @@ Result<std::vector<std::string>> splitCommand(std::string_view line) {
             words.back() += letter;
     }
     if (quote != 0)
-        return Error{.cause = "The command has a quote that is never closed."};
+        return unclosed;
     return words;
 }
 

@@ -22,8 +22,7 @@ struct Runtime {
 
 inline constexpr std::string_view halideAdvice =
     "Only pipelines with the target feature `profile` have times. Rebuild those compiled ahead of time with it, as in "
-    "target=host-profile, and do not strip the program. JIT code gets it under `reckon record` or `reckon run`, "
-    "unless the program names a target of its own: add Target::Profile to that.";
+    "target=host-profile, and do not strip the program. JIT code gets it under `reckon record` or `reckon run`.";
 
 struct OpenLog {
     // As the process named it.
@@ -61,8 +60,10 @@ std::vector<OpenLog> openLogsOf(int pid);
 
 // "NVTX, Vulkan".
 std::string runtimeNames(const std::vector<const Runtime*>& runtimes);
-// As a POSIX shell would need it typed.
+// As a shell would need it typed, on one line and without characters that a terminal hides.
 std::string shellCommand(const std::vector<std::string>& words);
+// The same without its secrets, for storing and sharing.
+std::string maskedCommand(const std::vector<std::string>& words);
 // The way back: quotes and backslashes work as in a shell, and nothing is expanded.
 Result<std::vector<std::string>> splitCommand(std::string_view line);
 

@@ -8,6 +8,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace reckon {
 
 using namespace capture;
@@ -30,16 +32,26 @@ struct CaptureReader::State {
     std::uint32_t nextSequence = 0;
     bool ended = false;
     bool cutStreams = false;
+    bool joined = false;
 
     std::int64_t lostChunks = 0;
     std::optional<std::uint64_t> firstDamage;
     std::string malformation;
+    // Of the stream in hand, and of those before it.
+    std::vector<PrintedText> printed;
+    std::vector<PrintedText> printedEarlier;
 
     [[noreturn]] void refuse(const std::string& cause) const {
         throw Failure(Error{path, fmt::format("byte {}", offset), cause});
     }
 
     void noteDamage() { firstDamage = firstDamage.value_or(offset); }
+
+    void endStream() {
+        player.finish();
+        std::ranges::move(printed, std::back_inserter(printedEarlier));
+        printed.clear();
+    }
 
     // Captures that were joined end to end follow one another, each with ids of its own.
     void startStream(std::string_view header) {
@@ -48,7 +60,8 @@ struct CaptureReader::State {
                                "wrote it, or its header is damaged",
                                version, formatVersion));
         }
-        player.finish();
+        endStream();
+        joined |= offset > 0;
         cutStreams |= offset > 0 && !ended;
         nextSequence = 0;
         ended = false;
@@ -63,12 +76,17 @@ struct CaptureReader::State {
         }
         nextSequence = header.sequence + 1;
         ended = header.type == ChunkType::End;
-        if (header.type != ChunkType::Records)
+        if (header.type != ChunkType::Records && header.type != ChunkType::PrintedText) {
+            player.skipped.chunks += ended ? 0 : 1;
             return;
+        }
         try {
             if (!unpackChunk(header, packed, payload))
                 throw Malformed("it cannot be unpacked");
-            player.play(payload);
+            if (header.type == ChunkType::Records)
+                player.play(payload);
+            else
+                collectPrintedText(payload, printed);
         } catch (const Malformed& error) {
             noteDamage();
             ++lostChunks;
@@ -123,10 +141,19 @@ void CaptureReader::feed(std::string_view bytes) {
     m_state->consumeAll(false);
 }
 
+bool CaptureReader::isJoined() const {
+    return m_state->joined;
+}
+
+std::vector<PrintedText> CaptureReader::takePrintedText() {
+    return std::exchange(m_state->printedEarlier, {});
+}
+
 void CaptureReader::finish() {
     State& state = *m_state;
     state.consumeAll(true);
-    state.player.finish();
+    state.endStream();
+    state.player.skipped.warn(state.sink, state.path + ": ");
     const auto warn = [&state](const char* code, std::uint64_t offset, const std::string& cause) {
         state.sink.warn({.code = code, .message = Error{state.path, fmt::format("byte {}", offset), cause}.message()});
     };

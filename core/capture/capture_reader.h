@@ -1,6 +1,7 @@
 // Replays a .rkn stream into a sink as its bytes arrive. Damage costs only the chunks that it touches.
 #pragma once
 
+#include "core/capture/printed_text.h"
 #include "core/model/profile_sink.h"
 
 #include <memory>
@@ -20,6 +21,10 @@ public:
     void feed(std::string_view bytes);
     // Begins the spans that the last chunk left open, and warns of whatever was lost.
     void finish();
+    // Whether several captures were joined end to end.
+    bool isJoined() const;
+    // What a program printed, where its recorder ended before importing it.
+    std::vector<capture::PrintedText> takePrintedText();
 
 private:
     struct State;

@@ -93,6 +93,8 @@ std::size_t CaptureWindow::consume(std::string_view bytes) {
     m_ended = header->type == ChunkType::End;
     if (header->type == ChunkType::Records)
         add(*header, packed);
+    else if (!m_ended && header->type != ChunkType::PrintedText)
+        ++m_unknownChunks;
     return chunkHeaderBytes + packed.size();
 }
 
@@ -154,6 +156,8 @@ void CaptureWindow::replay(ProfileSink& sink) const {
         playIfPossible(player, payload);
     }
     player.finish();
+    player.skipped.chunks = m_unknownChunks;
+    player.skipped.warn(sink, "");
 
     for (RunId id = firstRun; m_droppedUntil && id < sink.catalog().runs.size(); ++id) {
         const Run& whole = sink.catalog().runs[id];

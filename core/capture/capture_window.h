@@ -42,6 +42,7 @@ private:
     std::string m_pending;
     std::uint32_t m_nextSequence = 0;
     std::int64_t m_lostChunks = 0;
+    std::int64_t m_unknownChunks = 0;
     bool m_ended = false;
 
     std::deque<Chunk> m_chunks;

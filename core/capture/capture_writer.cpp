@@ -127,7 +127,7 @@ struct PendingTrack {
             open.push_back(static_cast<std::uint32_t>(spans.size()));
         spans.push_back({span, span.arguments.empty() ? 0 : static_cast<std::uint32_t>(arguments.size()), isOpen});
         if (!span.arguments.empty())
-            arguments.emplace_back(span.arguments);
+            arguments.push_back(maskSecrets(span.arguments));
     }
 
     SpanRecord recordOf(const HeldSpan& span) const {
@@ -239,7 +239,7 @@ void CaptureWriter::end(TrackId track, Nanos time, NameId name, std::string_view
         return name == noId || pending.spans[span].record.name == name;
     });
     if (found == pending.open.rend()) {
-        m_state->chunk.add(Tag::UnmatchedEnd, Moment{track, time, name, arguments});
+        m_state->chunk.add(Tag::UnmatchedEnd, Moment{track, time, name, maskSecrets(arguments)});
         m_state->count();
         return;
     }
@@ -250,7 +250,7 @@ void CaptureWriter::end(TrackId track, Nanos time, NameId name, std::string_view
     if (const ClockId clock = catalog().trackInfos[track].clock; clock != noId && span.record.duration < 0)
         span.record.duration += catalog().clocks[clock].periodTicks;
     if (!arguments.empty()) {
-        pending.arguments.push_back(mergeArguments(pending.arguments[span.arguments], arguments));
+        pending.arguments.push_back(mergeArguments(pending.arguments[span.arguments], maskSecrets(arguments)));
         span.arguments = static_cast<std::uint32_t>(pending.arguments.size() - 1);
         m_state->argumentBytes += arguments.size();
     }
@@ -259,7 +259,7 @@ void CaptureWriter::end(TrackId track, Nanos time, NameId name, std::string_view
 }
 
 void CaptureWriter::instant(TrackId track, Nanos time, NameId name, std::string_view arguments) {
-    m_state->chunk.add(Tag::Instant, Moment{track, time, name, arguments});
+    m_state->chunk.add(Tag::Instant, Moment{track, time, name, maskSecrets(arguments)});
     m_state->count();
 }
 
@@ -292,6 +292,10 @@ void CaptureWriter::tallies(TallySnapshot snapshot) {
 void CaptureWriter::warn(Warning warning) {
     m_state->chunk.add(Tag::Warning, std::move(warning));
     m_state->count();
+}
+
+void CaptureWriter::addChunk(std::string chunk) {
+    m_state->output(withSequence(std::move(chunk), m_state->sequence++));
 }
 
 void CaptureWriter::flush() {

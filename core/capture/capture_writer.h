@@ -12,6 +12,7 @@ namespace reckon {
 // Receives the header, then one whole chunk a call. It throws Failure if it cannot store them.
 using ByteOutput = std::function<void(std::string_view bytes)>;
 
+// It masks secrets in all the text that it stores.
 // Unlike the builder, it needs each track's begins and ends in the order in which they happened.
 class CaptureWriter final : public ProfileSink {
 public:
@@ -31,6 +32,8 @@ public:
     void tallies(TallySnapshot snapshot) override;
     void warn(Warning warning) override;
 
+    // Writes a chunk that was framed elsewhere, ahead of whatever is pending.
+    void addChunk(std::string chunk);
     // Writes what is pending as a chunk. Full chunks write themselves; a live writer also calls this on a timer.
     void flush();
     // Flushes and marks the stream complete. Without it a reader reports the capture as cut short.

@@ -3,6 +3,7 @@
 
 #include "core/capture/schema.h"
 #include "core/capture/varint.h"
+#include "core/model/secrets.h"
 
 #include <bit>
 #include <concepts>
@@ -14,6 +15,8 @@ class IdTranslator {
 public:
     virtual ~IdTranslator() = default;
     virtual std::uint32_t translate(Tag table, std::uint32_t id) = 0;
+    // Reading met a field or an enum value that a later version added.
+    virtual void skippedValue() {}
 };
 
 template <typename T>
@@ -39,6 +42,11 @@ private:
         put(value);
     }
     void put(std::string_view text) { putBytes(m_out, text); }
+    // Text is a std::string, unlike the packed columns of spans.
+    void put(const std::string& text) {
+        std::string storage;
+        putBytes(m_out, maskSecrets(text, storage));
+    }
     void put(Ref ref) { putVarint(m_out, ref.id == noId ? 0 : m_ids.translate(ref.table, ref.id) + 1); }
 
     template <typename Enum>
@@ -71,7 +79,7 @@ private:
     IdTranslator& m_ids;
 };
 
-// Fields beyond the end of a record keep their defaults, and bytes beyond the known fields are ignored.
+// Fields beyond the end of a record keep their defaults, and bytes beyond the known fields are skipped.
 class FieldReader {
 public:
     FieldReader(std::string_view in, IdTranslator& ids)
@@ -79,6 +87,12 @@ public:
         , m_ids(ids) {}
 
     void operator()(auto&&... values) { (takeIfPresent(values), ...); }
+
+    void readRecord(auto& record) {
+        fields(*this, record);
+        if (!m_in.empty())
+            m_ids.skippedValue();
+    }
 
 private:
     void takeIfPresent(auto& value) {
@@ -112,7 +126,10 @@ private:
     template <typename Enum>
     void take(Choice<Enum> choice) {
         const std::uint64_t number = takeVarint(m_in);
-        choice.value = static_cast<Enum>(number <= static_cast<std::uint64_t>(choice.last) ? number : 0);
+        const bool known = number <= static_cast<std::uint64_t>(choice.last);
+        choice.value = static_cast<Enum>(known ? number : 0);
+        if (!known)
+            m_ids.skippedValue();
     }
 
     template <typename T>
@@ -131,10 +148,7 @@ private:
             take(values.emplace_back());
     }
 
-    void take(Composite auto& value) {
-        FieldReader inner(takeBytes(m_in), m_ids);
-        fields(inner, value);
-    }
+    void take(Composite auto& value) { FieldReader(takeBytes(m_in), m_ids).readRecord(value); }
 
     std::string_view m_in;
     IdTranslator& m_ids;

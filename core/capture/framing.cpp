@@ -59,6 +59,15 @@ std::string frameChunk(ChunkType type, std::uint32_t sequence, std::string_view 
     return chunk + packed;
 }
 
+std::string withSequence(std::string chunk, std::uint32_t sequence) {
+    std::string header = chunk.substr(0, 8);
+    appendWord(header, sequence);
+    header.append(chunk, header.size(), 12);
+    appendWord(header, checksumOf(header));
+    chunk.replace(0, chunkHeaderBytes, header);
+    return chunk;
+}
+
 std::optional<ChunkHeader> parseChunkHeader(std::string_view bytes) {
     constexpr std::size_t checked = chunkHeaderBytes - 4;
     if (bytes.size() < chunkHeaderBytes || !bytes.starts_with(chunkMagic)

@@ -16,7 +16,7 @@ inline constexpr std::size_t fileHeaderBytes = 12;
 inline constexpr std::string_view chunkMagic = "RKNC";
 inline constexpr std::size_t chunkHeaderBytes = 28;
 
-enum class ChunkType : std::uint32_t { Records = 1, End = 2 };
+enum class ChunkType : std::uint32_t { Records = 1, End = 2, PrintedText = 3 };
 
 struct ChunkHeader {
     ChunkType type = ChunkType::Records;
@@ -31,6 +31,8 @@ std::uint32_t versionIn(std::string_view fileHeader);
 
 // Header and packed payload. Throws Failure beyond the chunk limit.
 std::string frameChunk(ChunkType type, std::uint32_t sequence, std::string_view payload);
+// The same chunk at another place in a stream.
+std::string withSequence(std::string chunk, std::uint32_t sequence);
 
 // Nothing unless `bytes` begins with an intact chunk header.
 std::optional<ChunkHeader> parseChunkHeader(std::string_view bytes);

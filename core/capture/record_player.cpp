@@ -2,6 +2,9 @@
 
 #include "core/capture/span_columns.h"
 #include "core/model/run_bounds.h"
+#include "core/model/units.h"
+
+#include <fmt/format.h>
 
 #include <functional>
 #include <utility>
@@ -20,6 +23,20 @@ void validate(Run& run) {
 
 } // namespace
 
+void Skipped::warn(ProfileSink& sink, const std::string& prefix) const {
+    std::vector<std::string> parts;
+    for (const auto& [count, noun] : {std::pair{chunks, "chunk"}, {records, "record"}, {values, "value"}}) {
+        if (count > 0)
+            parts.push_back(formatCount(count, noun));
+    }
+    if (!parts.empty()) {
+        sink.warn({.code = "newer-capture",
+                   .message = fmt::format("{}a newer Reckon wrote this capture, and this one skipped what it does not "
+                                          "know: {}. Open it with the newer one to see everything.",
+                                          prefix, fmt::join(parts, " and "))});
+    }
+}
+
 std::uint32_t RecordPlayer::translate(Tag table, std::uint32_t id) {
     if (table == Tag::Name && id < m_names.size())
         return m_names[id];
@@ -33,8 +50,7 @@ std::uint32_t RecordPlayer::translate(Tag table, std::uint32_t id) {
 template <typename T>
 T RecordPlayer::read(std::string_view body) {
     T record;
-    FieldReader reader(body, *this);
-    fields(reader, record);
+    FieldReader(body, *this).readRecord(record);
     return record;
 }
 
@@ -87,7 +103,7 @@ void RecordPlayer::playDefinition(Tag tag, std::string_view body) {
     case Tag::Metric:
         return define<Metric>(tag, body, &ProfileSink::metric, nullptr);
     default:
-        return;
+        ++skipped.records;
     }
 }
 
@@ -138,8 +154,10 @@ void RecordPlayer::play(std::string_view payload) {
     while (!payload.empty()) {
         const std::uint64_t tag = takeVarint(payload);
         const std::string_view body = takeBytes(payload);
-        if (tag <= static_cast<std::uint64_t>(Tag::Warning))
+        if (tag <= std::numeric_limits<std::underlying_type_t<Tag>>::max())
             playRecord(static_cast<Tag>(tag), body);
+        else
+            ++skipped.records;
     }
 }
 

@@ -8,6 +8,17 @@
 
 namespace reckon::capture {
 
+// What a later version of Reckon put into a capture, and this one does not know.
+struct Skipped {
+    std::int64_t chunks = 0;
+    std::int64_t records = 0;
+    // Fields, and values of enums.
+    std::int64_t values = 0;
+
+    // `prefix` names the capture. It says nothing if nothing was skipped.
+    void warn(ProfileSink& sink, const std::string& prefix) const;
+};
+
 class RecordPlayer final : private IdTranslator {
 public:
     explicit RecordPlayer(ProfileSink& sink)
@@ -18,6 +29,8 @@ public:
     // Begins the spans that the last chunk left open, and forgets the stream's ids.
     void finish();
 
+    Skipped skipped;
+
 private:
     struct KeptOpenSpan {
         OpenSpan open;
@@ -25,6 +38,7 @@ private:
     };
 
     std::uint32_t translate(Tag table, std::uint32_t id) override;
+    void skippedValue() override { ++skipped.values; }
     template <typename T>
     T read(std::string_view body);
     template <typename T>

@@ -85,6 +85,23 @@ private slots:
         verifyRefusal(bomb("\n", readFile(dataPath("ggml/dense_plain.log"))), "line", "memory budget of 100 MiB");
     }
 
+    void theBudgetCoversAnalysisAndOutput() {
+#ifdef RECKON_SANITIZE
+        QSKIP("AddressSanitizer's own allocator is not limited");
+#endif
+        // Reading these takes under 10 MiB.
+        std::string names = "[";
+        for (int index = 0; index < 50'000; ++index) {
+            names += "{\"ph\":\"X\",\"pid\":1,\"tid\":1,\"dur\":1,\"name\":\"request " + std::to_string(index)
+                   + "\",\"ts\":" + std::to_string(2 * index) + "},\n";
+        }
+        names += oneEvent + "]";
+        verifyRefusal(R"("$1" report --max-memory 24M "$2" -o "$2.json")", names, "", "memory budget of 24 MiB");
+        verifyRefusal(R"("$1" compare --max-memory=24M "$2" "$2")", names, "", "memory budget of 24 MiB");
+        QCOMPARE(runReckon({"convert", "--max-memory", "24M", "-", "-o", "/dev/null"}, names).status, 0);
+        QCOMPARE(runReckon({"report", "--max-memory", "200M", "-", "--format", "json"}, names).status, 0);
+    }
+
     void deepJson() {
         verifyRefusal("[" + oneEvent + "{\"args\":" + std::string(1'000'000, '['), "byte", "nesting limit of 512");
     }

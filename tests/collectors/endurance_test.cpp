@@ -162,7 +162,7 @@ private slots:
         QCOMPARE(prlimit(recorder.pid(), RLIMIT_FSIZE, &limit, nullptr), 0);
         recorder.ask("spans 1000000");
         const Outcome outcome = recorder.finish();
-        VERIFY_STATUS(outcome, 0);
+        VERIFY_STATUS(outcome, 2);
 
         const std::int64_t lost = 1'001'000 - box.spansStored("work");
         QVERIFY(lost > 0);

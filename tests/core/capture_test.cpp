@@ -175,14 +175,19 @@ private slots:
         QCOMPARE(jsonOf(loadData("releases/format-1/every_field.rkn")), jsonOf(drafted(drawEverything)));
     }
 
-    void skipsWhatALaterVersionAdds() {
+    void skipsWhatALaterVersionAddsAndSaysSo() {
         std::vector<std::string> pieces = piecesOfHundredSpans();
         pieces.back() = capture::frameChunk(static_cast<capture::ChunkType>(77), 10, "unknown")
                       + capture::frameChunk(capture::ChunkType::Records, 11, "\x63\x03xyz")
-                      + capture::frameChunk(capture::ChunkType::End, 12, {});
+                      // A warning whose concern is 9, and a scope with a third field.
+                      + capture::frameChunk(capture::ChunkType::Records, 12, "\x13\x04\x01w\x01\x09")
+                      + capture::frameChunk(capture::ChunkType::Records, 13, "\x05\x06\x09\x01s\x01i\x07")
+                      + capture::frameChunk(capture::ChunkType::End, 14, {});
         const auto profile = loadText(joined(pieces));
         QCOMPARE(profile->spanCount(), 100U);
-        QVERIFY(profile->warnings.empty());
+        QCOMPARE(profile->warnings.size(), 2U);
+        QVERIFY(warningsOf(profile, "newer-capture").at(0).message.find("1 chunk and 1 record and 2 values")
+                != std::string::npos);
     }
 
     void readsJoinedCaptures() {

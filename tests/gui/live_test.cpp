@@ -1,4 +1,5 @@
 #include "app/gui/live/attach_dialog.h"
+#include "app/gui/live/kept_files_dialog.h"
 #include "app/gui/live/live_actions.h"
 #include "app/gui/live/live_page.h"
 #include "app/gui/live/record_dialog.h"
@@ -15,7 +16,9 @@
 #include <QDir>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMessageBox>
 #include <QPlainTextEdit>
+#include <QSettings>
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -269,6 +272,44 @@ private slots:
         QCOMPARE(recorder.finish().status, 0);
         app.awaitSettled();
         QVERIFY(app.stored()->warnings.empty());
+    }
+
+    void keepsStreamsPrivateAndDeletesThemOnceTheyHaveEnded() {
+        App app;
+        std::array<int, 2> ends{};
+        QCOMPARE(pipe2(ends.data(), O_CLOEXEC), 0);
+        followStream(app.window, ends[0]);
+        const std::string text = "all that the program printed\n";
+        QCOMPARE(write(ends[1], text.data(), text.size()), std::ssize(text));
+        waitUntil("the stream is stored", [&] { return !app.page().storedPaths().isEmpty(); });
+        const QString kept = app.page().storedPaths().first();
+        for (const QString& path : {kept, keptFilesFolder()})
+            QVERIFY(!QFile::permissions(path).testAnyFlags(QFile::ReadGroup | QFile::ReadOther));
+
+        auto& dialog = app.choose<KeptFilesDialog>("Kept Recordings…");
+        const auto deleteAll = [&] {
+            clickButton(dialog, "Delete &All…");
+            clickButton(*dialog.findChildren<QMessageBox*>().last(), "Delete");
+        };
+        QCOMPARE(named<GridView>(dialog, "Kept files").model()->index(0, 0).data(), QFileInfo(kept).fileName());
+        deleteAll();
+        QVERIFY(QFile::exists(kept));
+        close(ends[1]);
+        app.awaitSettled();
+        deleteAll();
+        QVERIFY(!QFile::exists(kept));
+        QCOMPARE(named<GridView>(dialog, "Kept files").model()->rowCount(), 0);
+    }
+
+    void remembersNoSecretOfARecordedCommand() {
+        App app;
+        auto& dialog = app.choose<RecordDialog>("Record…");
+        named<QLineEdit>(dialog, "Command").setText("true --token=abc");
+        named<QPlainTextEdit>(dialog, "Environment").setPlainText("SIZE=5\nHF_TOKEN=abc");
+        dialog.accept();
+        app.awaitSettled();
+        QCOMPARE(QSettings().value("record/command").toString(), "");
+        QCOMPARE(QSettings().value("record/environment").toString(), "SIZE=5");
     }
 
     void keepsABoundedWindowAndOffersTheWhole() {

@@ -12,6 +12,7 @@
 #include <QDBusConnection>
 #include <QDBusMessage>
 #include <QDBusVariant>
+#include <QFileDialog>
 #include <QMimeData>
 #include <QProcess>
 #include <QSplitter>
@@ -251,6 +252,18 @@ private slots:
         m_app->press("Ctrl+S");
         m_app->answerFileDialog(m_app->scratch("no-such-folder/copy.rkn"));
         QVERIFY(m_app->dismissError().contains("copy.rkn"));
+    }
+
+    void nothingIsSavedOverWhatTheTabReads() {
+        const QString path = m_app->save(stepsProfile());
+        const std::string before = saved("steps.rkn");
+        QVERIFY(QFile::link(path, m_app->scratch("report.csv")));
+        m_app->open(path);
+        m_app->pickMenu({"File", "Export", "CSV"});
+        m_app->window().findChild<QFileDialog*>()->setOption(QFileDialog::DontConfirmOverwrite);
+        m_app->answerFileDialog(m_app->scratch("report.csv"));
+        QVERIFY(m_app->dismissError().contains("also an input"));
+        QCOMPARE(saved("steps.rkn"), before);
     }
 
     void savesEveryViewAsPngAndSvg() {

@@ -1,5 +1,7 @@
 #include "app/gui/jobs/job.h"
 
+#include "core/model/memory_limit.h"
+
 #include <QThreadPool>
 
 #include <mutex>
@@ -22,11 +24,12 @@ QThreadPool& pool() {
 
 std::optional<QString> errorOf(const std::function<void(const Cancelled&)>& work, const Cancelled& cancelled) {
     try {
+        const LimitedWork limited;
         if (!cancelled)
             work(cancelled);
         return std::nullopt;
-    } catch (const std::bad_alloc&) {
-        return QStringLiteral("not enough memory");
+    } catch (const std::bad_alloc& refusal) {
+        return QString::fromStdString(describeShortage(refusal));
     } catch (const std::exception& error) {
         return QString::fromUtf8(error.what());
     }

@@ -41,7 +41,7 @@ std::string copyStream(const Descriptor& stream, const std::string& capturePath,
             continue;
         if (!file) {
             path = isCapture(pending) ? capturePath : logPath;
-            file = Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+            file = Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, privateFileMode));
         }
         if (const int error = file ? writeAll(file.get(), pending) : errno)
             return systemFailure(path, "cannot store the stream", error).error().message();
@@ -52,12 +52,17 @@ std::string copyStream(const Descriptor& stream, const std::string& capturePath,
 
 } // namespace
 
-QString newCapturePath(const std::string& program) {
+QString keptFilesFolder() {
     const QString folder = QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/reckon/captures";
     QDir().mkpath(folder);
+    QFile::setPermissions(folder, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
+    return folder;
+}
+
+QString newCapturePath(const std::string& program) {
     // The file comes later, so the number keeps apart two that start within one second, in this app or another.
     static int count = 0;
-    const QString path = QFile::decodeName(freshCapturePath(nativePath(folder), program).c_str());
+    const QString path = QFile::decodeName(freshCapturePath(nativePath(keptFilesFolder()), program).c_str());
     return QString("%1-%2.%3.rkn")
         .arg(path.chopped(qsizetype{sizeof ".rkn"} - 1), QString::number(QCoreApplication::applicationPid()),
              QString::number(++count));

@@ -28,7 +28,9 @@ signals:
     void finished();
 };
 
-// A new file name in the user's folder of captures, which this creates.
+// Where the app keeps its recordings and the streams that it reads. This makes the folder, for its owner alone.
+QString keptFilesFolder();
+// A new file name in that folder.
 QString newCapturePath(const std::string& program);
 
 struct RecorderLaunch {

@@ -1,6 +1,7 @@
 #include "app/gui/live/live_actions.h"
 
 #include "app/gui/live/attach_dialog.h"
+#include "app/gui/live/kept_files_dialog.h"
 #include "app/gui/live/live_page.h"
 #include "app/gui/live/record_dialog.h"
 #include "app/gui/theme/text.h"
@@ -49,6 +50,20 @@ void askWhatToAttachTo(MainWindow& window) {
     dialog->open();
 }
 
+void showKeptFiles(MainWindow& window) {
+    auto* dialog = new KeptFilesDialog(&window, [&window] {
+        QStringList growing;
+        for (Page* page : window.pages()) {
+            if (const auto* live = qobject_cast<LivePage*>(page); live && !live->hasSettled())
+                growing << live->storedPaths();
+        }
+        return growing;
+    });
+    QObject::connect(dialog, &KeptFilesDialog::openChosen, &window,
+                     [&window](const QString& path) { window.open({{QFile::encodeName(path).toStdString()}}); });
+    dialog->open();
+}
+
 // The copy is the only one left, so that closing it is seen at the pipe's other end.
 int takeStandardInput() {
     const int copy = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
@@ -72,6 +87,7 @@ void addLiveActions(MainWindow& window) {
         askWhatToRecord);
     add(QObject::tr("A&ttach…"), QObject::tr("Record a process that is running already."), "Ctrl+Shift+T",
         askWhatToAttachTo);
+    add(QObject::tr("&Kept Recordings…"), QObject::tr("Open or delete what the app has stored."), "", showKeptFiles);
 }
 
 void followFiles(MainWindow& window, const std::vector<Input>& inputs) {

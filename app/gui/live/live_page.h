@@ -26,6 +26,7 @@ public:
     // The files that hold all of the data.
     QStringList storedPaths() const;
     QString description() const override { return storedPaths().join('\n'); }
+    QStringList inputPaths() const override { return storedPaths(); }
 
 signals:
     // The window leaves something out, and the user wants all of it.

@@ -2,6 +2,7 @@
 
 #include "app/gui/theme/text.h"
 #include "app/gui/widgets/parts.h"
+#include "core/model/secrets.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -21,6 +22,13 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr const char* settingsGroup = "record";
+
+// Such lines are left out, since a masked one would run with a wrong password next time.
+QString withoutSecrets(const QString& text) {
+    QStringList lines = text.split('\n');
+    lines.removeIf([](const QString& line) { return maskCommandLine(line.toStdString()) != line.toStdString(); });
+    return lines.join('\n');
+}
 
 QLayout* withBrowser(QLineEdit* field, QFileDialog::FileMode mode, const std::function<void(const QString&)>& chosen) {
     auto* button = new QPushButton(QObject::tr("Browse…"));
@@ -180,9 +188,9 @@ void RecordDialog::start() {
     if (!m_restarted) {
         QSettings settings;
         settings.beginGroup(settingsGroup);
-        settings.setValue("command", m_command->text());
+        settings.setValue("command", withoutSecrets(m_command->text()));
         settings.setValue("directory", m_directory->text());
-        settings.setValue("environment", m_environment->toPlainText());
+        settings.setValue("environment", withoutSecrets(m_environment->toPlainText()));
         settings.setValue("mode", m_mode->currentData());
     }
     emit chosen(*wanted);

@@ -3,6 +3,7 @@
 #include "app/gui/theme/text.h"
 #include "app/gui/widgets/parts.h"
 #include "app/gui/window/files.h"
+#include "app/workflows/input_files.h"
 
 #include <QFileInfo>
 #include <QKeyEvent>
@@ -50,14 +51,9 @@ std::optional<std::size_t> stampOf(const std::vector<Input>& inputs) {
         if (!entry.is_regular_file(ignored) && !entry.is_directory(ignored))
             return std::nullopt;
         add(entry);
-        fs::recursive_directory_iterator inside(input.path, fs::directory_options::skip_permission_denied, ignored);
-        for (; inside != fs::recursive_directory_iterator(); inside.increment(ignored)) {
-            // Loading skips what is hidden.
-            if (inside->path().filename().string().starts_with('.'))
-                inside.disable_recursion_pending();
-            else
-                add(*inside);
-        }
+        for (const std::string& path :
+             entry.is_directory(ignored) ? filesUnder(input.path) : std::vector<std::string>())
+            add(fs::directory_entry(path, ignored));
     }
     return stamp;
 }
@@ -126,6 +122,12 @@ void InputPage::setReloadsWhenChanged(bool reloads) {
 
 QString InputPage::description() const {
     return m_paths == QStringList("-") ? title() : m_paths.join('\n');
+}
+
+QStringList InputPage::inputPaths() const {
+    std::vector<Input> files = m_inputs;
+    std::erase_if(files, [](const Input& input) { return input.bytes != nullptr; });
+    return pathsOf(files);
 }
 
 bool InputPage::can(PageCommand command) const {

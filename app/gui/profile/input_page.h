@@ -26,6 +26,7 @@ public:
     static void setReloadsWhenChanged(bool reloads);
 
     QString description() const override;
+    QStringList inputPaths() const override;
     bool can(PageCommand command) const override;
     void perform(PageCommand command) override;
 

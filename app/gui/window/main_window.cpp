@@ -7,6 +7,7 @@
 #include "app/gui/window/appearance.h"
 #include "app/gui/window/files.h"
 #include "app/gui/window/start_page.h"
+#include "app/workflows/output_guard.h"
 
 #include <QActionGroup>
 #include <QApplication>
@@ -384,7 +385,18 @@ void MainWindow::write(const QString& path, FileWriter writer) {
         }
     };
     statusBar()->showMessage(tr("Saving %1…").arg(path));
-    job->start([target, writer = std::move(writer)] { return writer(target); }, finished,
+    FilesInUse uses;
+    for (const QString& input : currentPage() ? currentPage()->inputPaths() : QStringList())
+        uses.inputs.push_back(QFile::encodeName(input).toStdString());
+    const auto save = [target, uses, writer = std::move(writer)]() -> std::optional<Error> {
+        try {
+            checkOutput(target, uses);
+        } catch (const Failure& refusal) {
+            return refusal.error();
+        }
+        return writer(target);
+    };
+    job->start(save, finished,
                [target, finished](const QString& cause) { finished(Error{target, {}, cause.toStdString()}); });
 }
 

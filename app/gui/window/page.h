@@ -65,6 +65,8 @@ public:
     virtual int currentView() const { return -1; }
     virtual void showView(int /*index*/) {}
 
+    // The files and directories that it reads, which nothing that it saves may replace.
+    virtual QStringList inputPaths() const { return {}; }
     // Writes a .rkn file; empty where there is nothing to save.
     virtual FileWriter captureWriter() const { return {}; }
     virtual std::vector<Export> exports() const { return {}; }
