@@ -8,6 +8,7 @@ std::vector<std::unique_ptr<Command>> makeCommands() {
     commands.push_back(makeReportCommand());
     commands.push_back(makeConvertCommand());
     commands.push_back(makeCompareCommand());
+    commands.push_back(makeAbCommand());
     commands.push_back(makeRecordCommand());
     commands.push_back(makeRunCommand());
     commands.push_back(makePsCommand());

@@ -9,6 +9,7 @@ std::unique_ptr<Command> makeViewCommand();
 std::unique_ptr<Command> makeReportCommand();
 std::unique_ptr<Command> makeConvertCommand();
 std::unique_ptr<Command> makeCompareCommand();
+std::unique_ptr<Command> makeAbCommand();
 std::unique_ptr<Command> makeRecordCommand();
 std::unique_ptr<Command> makeRunCommand();
 std::unique_ptr<Command> makePsCommand();

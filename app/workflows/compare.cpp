@@ -1,7 +1,10 @@
 #include "app/workflows/compare.h"
 
 #include "app/workflows/selection_options.h"
+#include "core/analysis/compare/side_names.h"
+#include "core/analysis/compare/trial.h"
 #include "core/analysis/row_filter.h"
+#include "core/model/benchmark_runs.h"
 #include "core/model/found_runs.h"
 #include "core/model/units.h"
 
@@ -9,6 +12,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace reckon {
 namespace {
@@ -31,8 +35,9 @@ Both<std::vector<std::string>> pathsOf(const CompareArguments& arguments) {
         return arguments.sideInputs;
     }
     if (inputs.empty() || inputs.size() > 2) {
-        throw Failure("name two inputs, BASE NEW; or repetitions, --base INPUT... --new INPUT...; or one INPUT with "
-                      "--base-runs and --new-runs");
+        throw Failure(
+            "name two inputs, BASE NEW; or several launches, --base INPUT... --new INPUT...; or one INPUT with "
+            "--base-runs and --new-runs");
     }
     if (inputs.size() == 1
         && (arguments.sideRuns.base.empty() != arguments.sideRuns.next.empty() || !arguments.runs.empty()))
@@ -105,6 +110,20 @@ std::string rangeText(RunRange runs) {
                        runs.last == std::numeric_limits<std::size_t>::max() ? "" : std::to_string(runs.last));
 }
 
+// For each profile, whether another one in the list holds the same recording.
+std::vector<bool> areCopies(const std::vector<SharedProfile>& profiles) {
+    std::set<SharedProfile> seen;
+    std::vector<bool> copies;
+    for (const SharedProfile& profile : profiles)
+        copies.push_back(!seen.insert(profile).second);
+    return copies;
+}
+
+bool holdsTwoBenchmarks(const Profile& profile) {
+    return profile.scopes.size() == 2
+        && std::ranges::all_of(profile.runs, [&](const Run& run) { return isBenchmarkRun(profile, run); });
+}
+
 class SideLoader {
 public:
     explicit SideLoader(const CompareRequest& request)
@@ -120,20 +139,20 @@ public:
                 profiles[side].push_back(loadOnce(input));
         }
         dropUnlikeFoundRuns(profiles);
-        if (m_request.splitsOneInput && !requests.base.runs && !requests.next.runs)
-            splitInTwo(*profiles.base.front(), requests);
+        if (m_request.splitsOneInput && !requests.base.runs && !requests.next.runs) {
+            const SharedProfile& only = profiles.base.front();
+            if (m_request.scope.empty() && holdsTwoBenchmarks(*only))
+                return {sideOf(only->scopes[0].name, only, {.scope = 0}),
+                        sideOf(only->scopes[1].name, only, {.scope = 1})};
+            splitInTwo(*only, requests);
+        }
 
         ComparisonSides sides;
-        for (const Side side : bothSides) {
-            const SideRequest& request = requests[side];
-            sides[side].label = nameOf(request.inputs.front());
-            if (request.inputs.size() > 1)
-                sides[side].label += fmt::format(" and {} more", request.inputs.size() - 1);
-            if (request.runs)
-                sides[side].label +=
-                    (request.runs->first == request.runs->last ? ", run " : ", runs ") + rangeText(*request.runs);
-            for (std::size_t index = 0; index < request.inputs.size(); ++index)
-                sides[side].inputs.push_back(sliceOf(profiles[side][index], request.inputs[index], request.runs, side));
+        for (const Side side : bothSides)
+            sides[side] = sideFrom(requests[side], profiles[side], side);
+        if (formTrial(sides)) {
+            for (const Side side : bothSides)
+                sides[side].label = trialCommand(sides[side].inputs.front().profile());
         }
         return sides;
     }
@@ -144,6 +163,23 @@ private:
         if (!profile)
             profile = loadProfile({input}, m_request.load).orThrow();
         return profile;
+    }
+
+    ComparisonSide sideFrom(const SideRequest& request, const std::vector<SharedProfile>& profiles, Side side) const {
+        ComparisonSide result;
+        std::vector<std::string> names;
+        const std::vector<bool> copies = areCopies(profiles);
+        for (std::size_t index = 0; index < profiles.size(); ++index) {
+            const Input& input = request.inputs[index];
+            (copies[index] ? result.copies : names).push_back(nameOf(input));
+            if (!copies[index])
+                result.inputs.push_back(sliceOf(profiles[index], input, request.runs, side));
+        }
+        result.label = labelOfPaths(names);
+        if (request.runs)
+            result.label +=
+                (request.runs->first == request.runs->last ? ", run " : ", runs ") + rangeText(*request.runs);
+        return result;
     }
 
     // A turn of one loop is no measure for a turn of another, so inputs that repeat differently are compared whole.

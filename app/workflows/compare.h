@@ -8,7 +8,7 @@
 namespace reckon {
 
 struct SideRequest {
-    // Each is one repetition.
+    // Each holds one launch or several.
     std::vector<Input> inputs;
     std::optional<RunRange> runs;
 };
@@ -21,7 +21,8 @@ struct CompareRequest {
     bool keepWarmup = false;
     TableOptions table;
     LoadOptions load;
-    // Both sides are the same lone input. Unless they choose runs it must hold exactly two, the first being the base.
+    // Both sides are the same lone input. Unless they choose runs it must hold exactly two runs or two
+    // benchmarks, the first being the base.
     bool splitsOneInput = false;
 };
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <ostream>
+#include <set>
 
 namespace reckon {
 namespace {
@@ -16,8 +17,8 @@ void forEachField(const Estimate& estimate, auto visit) {
     visit("new_ns", estimate.time(Side::New));
     visit("change_ns", estimate.change());
     visit("ratio", estimate.ratio);
-    visit("ratio_low", estimate.ratioLow);
-    visit("ratio_high", estimate.ratioHigh);
+    visit("ratio_low", estimate.interval ? std::optional(estimate.interval->low) : std::nullopt);
+    visit("ratio_high", estimate.interval ? std::optional(estimate.interval->high) : std::nullopt);
     visit("plain_ratio", estimate.plainRatio());
 }
 
@@ -41,6 +42,29 @@ void writeJudged(JsonWriter& json, const auto& subject, const Estimate& estimate
     forEachField(subject, [&json](const char* name, const auto& value) { json.member(name, value); });
     json.member("verdict", verdictName(estimate.verdict));
     writeBoth(json, "set_aside", Both<std::size_t>{estimate.levels.base.setAside, estimate.levels.next.setAside});
+    constexpr std::array<std::string_view, 4> evidence{"", "within one launch", "range of launches", "launches"};
+    json.textOrNull("evidence", evidence[static_cast<std::size_t>(estimate.evidence)]);
+}
+
+void writeOverall(JsonWriter& json, const Comparison& comparison) {
+    Estimate overall = comparison.overall;
+    overall.verdict = comparison.deciding().verdict;
+    writeJudged(json.key("overall").beginObject(), overall, overall);
+    json.member("basis", comparison.basis).member("launches", overall.launches());
+    if (const std::optional<Trial>& trial = comparison.trial) {
+        json.member("carried_by", trial->cpuCarries ? "cpu" : "wall").textOrNull("busy", trial->busyNote);
+        writeJudged(json.key("cpu").beginObject(), trial->cpu, trial->cpu);
+        json.endObject();
+    }
+    json.endObject();
+}
+
+void writeGate(JsonWriter& json, const Gate& gate) {
+    const bool decided = gate.outcome != GateOutcome::Undecided;
+    json.beginObject().member("threshold", gate.threshold);
+    json.member("failed", decided ? std::optional(gate.outcome == GateOutcome::Fail) : std::nullopt);
+    json.member("reason", gate.reason).member("outcome", outcomeName(gate.outcome));
+    json.member("launches_needed", gate.launchesNeeded).endObject();
 }
 
 void writeMetricChanges(JsonWriter& json, const std::vector<MetricChange>& metrics) {
@@ -174,15 +198,11 @@ void writeWarnings(JsonWriter& json, std::string_view name, const std::vector<Co
 
 void writeComparisonJson(const Comparison& comparison, const ComparisonReportOptions& options, std::ostream& out) {
     JsonWriter json(out);
-    json.beginObject().member("schema", 1).member("headline", comparison.headline).key("overall").beginObject();
-    writeJudged(json, comparison.overall, comparison.overall);
-    json.member("basis", comparison.basis).endObject().key("gate");
-    if (const std::optional<Gate>& gate = options.gate)
-        json.beginObject()
-            .member("threshold", gate->threshold)
-            .member("failed", gate->failed)
-            .member("reason", gate->reason)
-            .endObject();
+    json.beginObject().member("schema", 1).member("headline", comparison.headline);
+    writeOverall(json, comparison);
+    json.key("gate");
+    if (options.gate)
+        writeGate(json, *options.gate);
     else
         json.value(std::nullopt);
     writeSides(json, comparison);
@@ -201,9 +221,10 @@ void writeComparisonJson(const Comparison& comparison, const ComparisonReportOpt
 
 void writeComparisonCsv(const Comparison& comparison, const ComparisonReportOptions& /*options*/, std::ostream& out) {
     std::vector<std::string_view> keys;
+    std::set<std::string_view> known;
     for (const Change& change : comparison.changes) {
         for (const MetricChange& metric : change.metrics) {
-            if (std::ranges::count(keys, metric.metric.key) == 0)
+            if (known.insert(metric.metric.key).second)
                 keys.emplace_back(metric.metric.key);
         }
     }

@@ -20,8 +20,18 @@ Cell changeCell(std::optional<double> change) {
     return {formatDurationChange(*change), change};
 }
 
-Cell ratioCell(std::optional<double> ratio) {
-    return {formatRatio(ratio), ratio};
+Cell ratioCell(std::optional<double> ratio, RatioStyle style) {
+    return {formatRatio(ratio, style), ratio};
+}
+
+// One style for a whole column.
+RatioStyle styleOf(const auto& entries, auto ratioOf) {
+    const auto needsFactor = [&](const auto& entry) { return styleFor(ratioOf(entry)) == RatioStyle::Factor; };
+    return std::ranges::any_of(entries, needsFactor) ? RatioStyle::Factor : RatioStyle::Percent;
+}
+
+RatioStyle styleOf(const auto& entries) {
+    return styleOf(entries, [](const auto& entry) { return entry.estimate.ratio; });
 }
 
 Cell callsCell(std::optional<double> calls) {
@@ -34,14 +44,15 @@ void addEstimateColumns(Grid& grid) {
                         {{"Base"}, {"New"}, {"Change"}, {"Ratio"}, {"Interval", true, 2}, nameColumn("Verdict")});
 }
 
-void addEstimate(std::vector<Cell>& row, const Estimate& estimate) {
+void addEstimate(std::vector<Cell>& row, const Estimate& estimate, RatioStyle style) {
+    const std::optional<double> low = estimate.interval ? std::optional(estimate.interval->low) : std::nullopt;
     const std::string_view verdict = verdictName(estimate.verdict);
     const bool shown = estimate.verdict != Verdict::Same && estimate.verdict != Verdict::Unknown;
     row.insert(row.end(), {durationCell(estimate.time(Side::Base)),
                            durationCell(estimate.time(Side::New)),
                            changeCell(estimate.change()),
-                           ratioCell(estimate.ratio),
-                           {formatInterval(estimate), estimate.ratioLow, "range"},
+                           ratioCell(estimate.ratio, style),
+                           {formatInterval(estimate, style), low, "range"},
                            {.text = std::string(verdict), .style = shown ? verdict : "dim"}});
 }
 
@@ -65,7 +76,7 @@ std::string notesOn(const Comparison& comparison, const Change& change) {
     }
     const Both<Level>& levels = change.estimate.levels;
     if (const std::size_t setAside = levels.base.setAside + levels.next.setAside; setAside > 0)
-        notes.push_back(fmt::format("{} set aside", setAside));
+        notes.push_back(launchCount(setAside) + " set aside");
     return fmt::format("{}", fmt::join(notes, "; "));
 }
 
@@ -95,7 +106,9 @@ std::vector<MovedMetric> movedMetrics(const Comparison& comparison) {
         for (const MetricChange& change : subject.metrics) {
             // Times and subtree sums restate other figures, and a rate is as noisy as the time under it.
             const bool restates = change.metric.unit == "ns" || (change.metric.cumulative && !change.metric.primary);
-            if (change.moved() && !restates && (change.exact() || subject.estimate.verdict != Verdict::Same))
+            // The table of scopes has a benchmark's rate.
+            const bool listed = scope.kind == ScopeKind::Benchmark && change.metric.primary;
+            if (change.moved() && !restates && !listed && (change.exact() || subject.estimate.verdict != Verdict::Same))
                 entries.push_back({name, comparison.scopes.size() > 1 ? scope.name : "", &change});
         }
     };
@@ -107,6 +120,21 @@ std::vector<MovedMetric> movedMetrics(const Comparison& comparison) {
         return std::pair(entry.change->metric.primary, entry.change->exact());
     });
     return entries;
+}
+
+// For each scope that is a benchmark, the figure that its tool leads with, such as tokens a second.
+std::vector<Cell> rateCells(const Comparison& comparison) {
+    std::vector<Cell> cells(comparison.scopes.size());
+    for (const Change& change : comparison.changes) {
+        const auto rate = std::ranges::find_if(change.metrics, [](const auto& entry) { return entry.metric.primary; });
+        if (comparison.scopes[change.scope].kind != ScopeKind::Benchmark || rate == change.metrics.end())
+            continue;
+        const auto textOf = [&](Side side) { return metricCell(rate->metric, rate->value[side], false).text; };
+        cells[change.scope] = {fmt::format("{} to {}{}", textOf(Side::Base), textOf(Side::New),
+                                           rate->metric.unit.ends_with("/s") ? "" : "/s"),
+                               rate->ratio(), "range", rate->metric.label};
+    }
+    return cells;
 }
 
 template <typename T>
@@ -121,11 +149,14 @@ std::span<const T> firstOf(const std::vector<T>& entries, std::size_t limit, Gri
 Grid scopeGrid(const Comparison& comparison) {
     Grid grid{.columns = {nameColumn("Scope")}};
     addEstimateColumns(grid);
-    grid.columns.insert(grid.columns.end(), {{"Base runs", true, 1}, {"New runs", true, 1}});
+    grid.columns.insert(grid.columns.end(), {{"Rate", true, 1}, {"Base runs", true, 3}, {"New runs", true, 3}});
+    const RatioStyle style = styleOf(comparison.scopes);
+    const std::vector<Cell> rates = rateCells(comparison);
     for (const ScopeChange& scope : comparison.scopes) {
         std::vector<Cell>& row = grid.rows.emplace_back();
         row.push_back(nameCell(scope.name, scope.paired() ? scope.sides.base.name : scope.name));
-        addEstimate(row, scope.estimate);
+        addEstimate(row, scope.estimate, style);
+        row.push_back(rates[grid.rows.size() - 1]);
         for (const Side side : bothSides)
             row.push_back(countCell(scope.sides[side].iterations));
     }
@@ -141,12 +172,14 @@ Grid changeGrid(const Comparison& comparison, std::size_t limit) {
     addEstimateColumns(grid);
     grid.columns.insert(grid.columns.end(),
                         {nameColumn("Moved", 1), {"Calls", true, 3}, {"Per call", true, 5}, nameColumn("Notes", 4)});
-    for (const Change& change : firstOf(comparison.changes, limit, grid)) {
+    const std::span shown = firstOf(comparison.changes, limit, grid);
+    const RatioStyle style = styleOf(shown);
+    for (const Change& change : shown) {
         std::vector<Cell>& row = grid.rows.emplace_back();
         row.push_back(changeNameCell(change));
         row.push_back({manyScopes ? comparison.scopes[change.scope].name : ""});
         row.push_back({std::string(manyDomains ? domainName(change.domain) : "")});
-        addEstimate(row, change.estimate);
+        addEstimate(row, change.estimate, style);
         row.push_back({std::string(causeName(change.cause))});
         const auto fromTo = [&](const Cell& base, const Cell& next) {
             if (!base.number || !next.number || base.text == next.text)
@@ -171,7 +204,9 @@ Grid metricGrid(const Comparison& comparison, std::size_t limit) {
                           {"New"},
                           {"Ratio"},
                           nameColumn("Kind", 1)}};
-    for (const auto& [name, scope, change] : firstOf(entries, limit, grid)) {
+    const std::span shown = firstOf(entries, limit, grid);
+    const RatioStyle style = styleOf(shown, [](const MovedMetric& entry) { return entry.change->ratio(); });
+    for (const auto& [name, scope, change] : shown) {
         Both<Cell> values = metricCells(*change);
         const bool bounded = change->upperBound.base || change->upperBound.next;
         grid.rows.push_back({nameCell(name, name),
@@ -179,7 +214,7 @@ Grid metricGrid(const Comparison& comparison, std::size_t limit) {
                              {.text = change->metric.label, .detail = change->metric.description},
                              std::move(values.base),
                              std::move(values.next),
-                             ratioCell(bounded ? std::nullopt : change->ratio()),
+                             ratioCell(bounded ? std::nullopt : change->ratio(), style),
                              {.text = change->exact() ? "counted" : "measured", .style = "dim"}});
     }
     dropEmptyColumns(grid);
@@ -246,11 +281,15 @@ Grid overlapOpGrid(const OverlapStudy& study, std::size_t limit) {
 
 Grid overlapControlGrid(const OverlapStudy& study, std::size_t limit) {
     Grid grid{.columns = {nameColumn("Control"), {"Calls"}, {"Isolated per call"}, {"Concurrent per call"}, {"Ratio"}}};
-    for (const OverlapControl& control : firstOf(study.controls, limit, grid)) {
-        grid.rows.push_back(
-            {nameCell(control.label, control.name), callsCell(control.callsPerRun),
-             durationCell(std::optional(control.isolated)), durationCell(std::optional(control.concurrent)),
-             ratioCell(control.isolated > 0 ? std::optional(control.concurrent / control.isolated) : std::nullopt)});
+    const auto ratioOf = [](const OverlapControl& control) {
+        return control.isolated > 0 ? std::optional(control.concurrent / control.isolated) : std::nullopt;
+    };
+    const std::span shown = firstOf(study.controls, limit, grid);
+    const RatioStyle style = styleOf(shown, ratioOf);
+    for (const OverlapControl& control : shown) {
+        grid.rows.push_back({nameCell(control.label, control.name), callsCell(control.callsPerRun),
+                             durationCell(std::optional(control.isolated)),
+                             durationCell(std::optional(control.concurrent)), ratioCell(ratioOf(control), style)});
     }
     return grid;
 }
@@ -260,6 +299,8 @@ std::string accountTitle(const Comparison& comparison, const AccountChange& acco
 }
 
 std::string describeSide(const Comparison& comparison, Side side) {
+    if (comparison.trial)
+        return launchCount(comparison.trial->pairs);
     std::vector<const ScopeSide*> scopes;
     std::int64_t runs = 0;
     for (const ScopeChange& scope : comparison.scopes) {
@@ -269,6 +310,19 @@ std::string describeSide(const Comparison& comparison, Side side) {
     if (scopes.size() == 1)
         return describeRuns(*scopes.front());
     return fmt::format("{} in {}", formatCount(runs, "run"), formatCount(std::ssize(scopes), "scope"));
+}
+
+std::vector<std::string> describeTotals(const Comparison& comparison) {
+    if (!comparison.overall.change() || !comparison.overlap.empty())
+        return {};
+    const std::string wall = describeEstimate(comparison.overall, totalUnit(comparison));
+    if (!comparison.trial)
+        return {"Total: " + wall};
+    std::vector<std::string> lines{"Wall time: " + wall,
+                                   "CPU time: " + describeEstimate(comparison.trial->cpu, totalUnit(comparison))};
+    if (!comparison.trial->busyNote.empty())
+        lines.push_back(comparison.trial->busyNote);
+    return lines;
 }
 
 std::string counterSummary(const Comparison& comparison) {

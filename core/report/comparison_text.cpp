@@ -51,18 +51,15 @@ void writeWarnings(Writer& writer, std::string title, const std::vector<Comparis
 
 void writeSummary(Writer& writer, const Comparison& comparison, const std::optional<Gate>& gate) {
     writer.add(Kind::Heading, comparison.headline);
+    if (gate)
+        writer.item(describeGate(*gate));
     writer.item(fmt::format("Base: {}: {}", comparison.sides.base.label, describeSide(comparison, Side::Base)));
     writer.item(fmt::format("New: {}: {}", comparison.sides.next.label, describeSide(comparison, Side::New)));
-    const Estimate& overall = comparison.overall;
-    writer.item(
-        fmt::format("Verdict: {}{}{}", verdictName(overall.verdict),
-                    overall.ratio && comparison.overlap.empty() ? fmt::format(", ratio {:.3f}", *overall.ratio) : "",
-                    overall.ratioLow ? " (" + formatInterval(overall) + ")" : ""));
+    for (std::string& line : describeTotals(comparison))
+        writer.item(std::move(line));
     writer.item("Basis: " + comparison.basis);
     if (std::string counters = counterSummary(comparison); !counters.empty())
         writer.item(std::move(counters));
-    if (gate)
-        writer.item(fmt::format("Gate: {}. {}", gateOutcome(*gate), gate->reason));
 }
 
 void writeOverlap(Writer& writer, const Comparison& comparison, const OverlapStudy& study) {
@@ -76,28 +73,37 @@ void writeOverlap(Writer& writer, const Comparison& comparison, const OverlapStu
 void writeChanges(Writer& writer, const Comparison& comparison) {
     writer.table("Self time per run, by time gained or lost", changeGrid(comparison, mostRows));
     if (comparison.changes.empty())
-        writer.heading(comparison.options.filter.empty() ? "The runs hold no names." : "No name matches the filter.");
+        writer.item(comparison.options.filter.empty() ? "No names were recorded, so only totals are compared."
+                                                      : "No name matches the filter.");
     for (const Verdict verdict : {Verdict::Added, Verdict::Removed}) {
         if (std::string names = namesWith(comparison, verdict); !names.empty())
             writer.paragraph(std::move(names));
     }
 }
 
+void writeAccounts(Writer& writer, const Comparison& comparison) {
+    std::size_t count = 0;
+    for (const AccountChange& account : comparison.accounts) {
+        // Without parts it would only repeat the total.
+        if (!account.parts.empty() && ++count <= mostSections)
+            writer.table(accountTitle(comparison, account) + ", per run", accountGrid(account));
+    }
+    if (count > mostSections)
+        writer.paragraph(fmt::format("{} more accounts in --format json.", count - mostSections));
+}
+
 std::vector<OutlineBlock> outlineOf(const Comparison& comparison, const ComparisonReportOptions& options) {
     Writer writer;
     writeSummary(writer, comparison, options.gate);
     writeWarnings(writer, "Before you rely on this", comparison.warnings, true);
-    if (comparison.scopes.size() > 1)
+    if (comparison.scopes.size() > 1 || comparison.holdsOnlyBenchmarks())
         writer.table("Total per run", scopeGrid(comparison));
     for (std::size_t index = 0; index < std::min(comparison.overlap.size(), mostSections); ++index)
         writeOverlap(writer, comparison, comparison.overlap[index]);
-    writeChanges(writer, comparison);
+    if (!comparison.holdsOnlyBenchmarks())
+        writeChanges(writer, comparison);
     writer.table("Metrics that moved", metricGrid(comparison, mostRows));
-    for (const AccountChange& account :
-         std::span(comparison.accounts).first(std::min(comparison.accounts.size(), mostSections)))
-        writer.table(accountTitle(comparison, account) + ", per run", accountGrid(account));
-    if (comparison.accounts.size() > mostSections)
-        writer.paragraph(fmt::format("{} more accounts in --format json.", comparison.accounts.size() - mostSections));
+    writeAccounts(writer, comparison);
     writeWarnings(writer, "New warnings", comparison.newWarnings, false);
     writeWarnings(writer, "Fixed warnings", comparison.fixedWarnings, false);
     return std::move(writer.blocks);

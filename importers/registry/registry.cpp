@@ -1,5 +1,6 @@
 #include "importers/registry/registry.h"
 
+#include "importers/benchmarks/benchmarks.h"
 #include "importers/chrome/chrome_format.h"
 #include "importers/ggml/ggml_format.h"
 #include "importers/halide/halide.h"
@@ -20,8 +21,12 @@ std::span<const Format> allFormats() {
         taichiTimelineFormat,
         ur::logFormat(),
         ur::jsonFormat(),
+        benchmarks::googleBenchmarkFormat(),
+        benchmarks::hyperfineFormat(),
+        benchmarks::llamaBenchFormat(),
         chrome::format(),
         ggml::vulkanLogFormat(),
+        benchmarks::llamaBenchLinesFormat(),
         // clang-format on
     };
     return formats;

@@ -3,6 +3,7 @@
 #include "tests/support/program.h"
 #include "tests/support/registry.h"
 
+#include <QFile>
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -74,16 +75,16 @@ private slots:
         QCOMPARE(twoDecimals(compareJson({blur("before"), blur("bad")})["overall"]["new_ns"], 1e6), "24.33");
 
         const std::string text = runCompare({blur("before"), blur("after")}).out;
-        QVERIFY(
-            text.starts_with("New measures 2.63 times faster (9.70 ms to 3.69 ms a run, from 527 and 182 samples)"));
+        QVERIFY(text.starts_with(
+            "Against h22_blur_before.json, h22_blur_after.json measures 2.6 times faster, nearly all in"));
         QVERIFY(contains(text, "Exact counters: Allocs of blur_x 1 to 32"));
     }
 
     void theSecondOfTwoPastedRunsIsSlower() {
         const QJsonValue json = compareJson({pasted(), "--base-runs", "1..1", "--new-runs", "2..2"});
         QCOMPARE(twoDecimals(json["overall"]["ratio"]), "2.16");
-        QVERIFY(json["headline"].toString().contains(
-            "2.16 times slower (9.19 s to 19.8 s a run), through ADD, CONT and GELU"));
+        QVERIFY2(json["headline"].toString().startsWith("Against run 1, run 2 measures 2.2 times slower, "),
+                 qPrintable(json["headline"].toString()));
         QCOMPARE(json["rows"][0]["base_count"], 1900);
         QCOMPARE(json["rows"][0]["moved"], "cost");
         QCOMPARE(compareJson({pasted()}), json);
@@ -101,7 +102,7 @@ private slots:
         }
     }
 
-    void eachInputIsARepetition() {
+    void eachInputIsALaunch() {
         const QTemporaryDir folder;
         Words words;
         for (const auto& [side, time] : {std::pair{"--base", 1000}, {"--new", 1100}}) {
@@ -112,22 +113,46 @@ private slots:
             }
         }
         const QJsonValue overall = compareJson(words)["overall"];
-        QCOMPARE(overall["basis"], "5 repetitions a side");
+        QCOMPARE(overall["basis"], "5 launches a side");
         QCOMPARE(overall["verdict"], "slower");
         QCOMPARE(twoDecimals(overall["ratio"]), "1.10");
 
         words.insert(words.end(), {"--fail-above", "5%"});
         const Outcome failed = runCompare(words);
         QCOMPARE(failed.status, 1);
-        QVERIFY(contains(failed.err, "Slower by more than 5%: the total (+10.0%)"));
+        QVERIFY(contains(failed.err, "Slower by more than 5%: the total (10% slower)"));
         words.emplace_back("--keep-warmup");
         QCOMPARE(runCompare(words).status, 0);
     }
 
-    void theGateSaysWhenItGoesByThePlainRatio() {
+    void anInputThatIsNamedTwiceCountsOnce() {
+        const QJsonValue json = compareJson({"--base", blur("before"), blur("before"), "--new", blur("after")});
+        QCOMPARE(json["scopes"][0]["base"]["repetitions"], 1);
+        QCOMPARE(json["scopes"][0]["base"]["runs"], 60);
+    }
+
+    void aCrashedProgramNeverPassesTheGate() {
+        const QTemporaryDir folder;
+        const std::string base = folder.filePath("base.rkn").toStdString();
+        const std::string next = folder.filePath("new.rkn").toStdString();
+        runReckon({"record", "-o", base, "--", "sleep", "0.1"});
+        for (const char* ending : {"exit 1", "kill -KILL $$"}) {
+            QFile::remove(next.c_str());
+            runReckon({"record", "-o", next, "--", "sh", "-c", ending});
+            const Outcome outcome = runCompare({base, next, "--fail-above", "5%"});
+            QCOMPARE(outcome.status, 2);
+            QVERIFY2(contains(outcome.err, "The new side did not end well"), outcome.err.c_str());
+        }
+    }
+
+    void theGateHasThreeOutcomes() {
+        const Words doubtful{blur("after"), blur("before"), "--fail-above", "5%"};
+        QCOMPARE(runCompare(doubtful).status, 3);
+        const QJsonValue gate = compareJson(doubtful)["gate"];
+        QVERIFY(gate["outcome"] == "undecided" && gate["failed"].isNull() && gate["launches_needed"] == 5);
         const Outcome failed = runCompare({blur("after"), blur("bad"), "--fail-above", "5%", "--format", "csv"});
         QCOMPARE(failed.status, 1);
-        QVERIFY(contains(failed.err, "plain ratio"));
+        QVERIFY(contains(failed.err, "the total (6.6 times slower)"));
         QVERIFY(failed.out.starts_with("scope,domain,name,label,verdict,moved,base_ns,new_ns,"));
         QCOMPARE(runCompare({blur("before"), blur("after"), "--fail-above", "5%"}).status, 0);
         QCOMPARE(runCompare({blur("after"), blur("bad")}).status, 0);
@@ -143,7 +168,7 @@ private slots:
         const QTemporaryDir folder;
         const std::string path = folder.path().toStdString() + "/change.md";
         QCOMPARE(runCompare({"-", "-o", path}, block(100) + block(300)).status, 0);
-        QVERIFY(readFile(path).starts_with("## New measures 3.00 times slower"));
+        QVERIFY(readFile(path).starts_with("## Against run 1, run 2 measures 3.0 times slower"));
         QVERIFY(contains(readFile(path), "| ADD | 100 µs | 300 µs | +200 µs | 3.00x |"));
     }
 

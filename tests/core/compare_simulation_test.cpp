@@ -1,4 +1,6 @@
 // How often the verdicts are wrong, on simulated timings whose truth is known. docs/compare.md quotes these figures.
+#include "core/analysis/compare/gate.h"
+#include "core/analysis/compare/stopping.h"
 #include "tests/core/tally_sides.h"
 #include "tests/support/registry.h"
 
@@ -10,72 +12,93 @@ using namespace reckon::test;
 
 namespace {
 
-struct Scenario {
-    std::size_t names = 50;
-    std::size_t units = 10;
-    bool repetitions = true;
-    double noise = 0.03;
-    // The share of samples that are 1.5 to 3 times slower.
-    double outliers = 0.05;
-    // How much of one run's noise carries over into the next.
-    double drift = 0;
-    // Of the name "0", on the new side.
-    double slowdown = 0;
-    int pairs = 1000;
+constexpr int tries = 400;
+
+enum class Noise : std::uint8_t {
+    // 3%, and one launch in twenty takes 1.5 to 3 times as long.
+    Spikes,
+    // 2%, and four launches in ten land on a core that is 30% slower.
+    TwoHumps,
+    // 30%.
+    Wide,
 };
 
 class Simulation {
 public:
-    explicit Simulation(const Scenario& scenario)
-        : m_scenario(scenario) {}
+    explicit Simulation(Noise noise)
+        : m_noise(noise) {}
 
-    // The share of pairs for which `holds` does.
-    double shareOf(bool (*holds)(const Comparison&)) {
-        int count = 0;
-        for (int pair = 0; pair < m_scenario.pairs; ++pair) {
-            std::vector<double> times(m_scenario.names);
-            for (double& time : times)
-                time = std::pow(10, uniform(5, 7));
-            const TallySide base = draw(times);
-            times.front() *= 1 + m_scenario.slowdown;
-            count += holds(compareSides(base, draw(times))) ? 1 : 0;
+    // `slowdown` is that of the name "0" on the new side.
+    Comparison compareLaunches(std::size_t launches, std::size_t names, double slowdown = 0) {
+        Both<TallySide> sides;
+        for (const Side side : bothSides) {
+            sides[side] = {.runs = std::vector<std::vector<Timed>>(launches), .runsPerRepetition = 1};
+            for (std::vector<Timed>& run : sides[side].runs) {
+                for (std::size_t name = 0; name < names; ++name)
+                    run.push_back({std::to_string(name), (2e6 + 1e5 * static_cast<double>(name)) * factor()});
+                run.front().time *= side == Side::New ? 1 + slowdown : 1;
+            }
         }
-        const double share = static_cast<double>(count) / m_scenario.pairs;
-        qInfo("%.1f%% of %d pairs", 100 * share, m_scenario.pairs);
-        return share;
+        return compareSides(sides.base, sides.next);
+    }
+
+    // As `reckon ab` would, if there is time for 50 pairs.
+    Comparison runTrial(double slowdown, bool gated) {
+        constexpr std::size_t lastPair = 50;
+        Both<std::vector<LaunchCost>> costs;
+        for (std::size_t pairs = 1;; ++pairs) {
+            for (const Side side : bothSides) {
+                const Nanos time = std::llround(5e7 * factor() * (side == Side::New ? 1 + slowdown : 1));
+                costs[side].push_back({.wall = time, .cpu = time});
+            }
+            if (!isLook(pairs) && pairs < lastPair)
+                continue;
+            Comparison look = compareTrial(costs);
+            if (pairs == lastPair || isClear(look, gated))
+                return look;
+        }
     }
 
 private:
-    double uniform(double low, double high) { return std::uniform_real_distribution(low, high)(m_random); }
-
-    TallySide draw(const std::vector<double>& times) {
-        TallySide side{.runs = std::vector<std::vector<Timed>>(m_scenario.units),
-                       .runsPerRepetition = m_scenario.repetitions ? 1U : 0U};
-        std::normal_distribution normal(0.0, m_scenario.noise);
-        for (std::size_t name = 0; name < times.size(); ++name) {
-            double noise = normal(m_random);
-            for (std::vector<Timed>& run : side.runs) {
-                noise =
-                    m_scenario.drift * noise + std::sqrt(1 - m_scenario.drift * m_scenario.drift) * normal(m_random);
-                const double spike = uniform(0, 1) < m_scenario.outliers ? uniform(1.5, 3) : 1;
-                run.push_back({std::to_string(name), times[name] * std::exp(noise) * spike});
-            }
-        }
-        return side;
+    double factor() {
+        const auto around = [this](double spread) { return std::lognormal_distribution(0.0, spread)(m_random); };
+        const double luck = std::uniform_real_distribution()(m_random);
+        if (m_noise == Noise::Spikes)
+            return around(0.03) * (luck < 0.05 ? std::uniform_real_distribution(1.5, 3.0)(m_random) : 1);
+        return m_noise == Noise::TwoHumps ? around(0.02) * (luck < 0.4 ? 1.3 : 1) : around(0.3);
     }
 
-    Scenario m_scenario;
+    Noise m_noise;
     std::mt19937_64 m_random{2026};
 };
 
-bool anyVerdict(const Comparison& comparison) {
-    return comparison.overall.verdict != Verdict::Same
-        || std::ranges::any_of(comparison.changes,
-                               [](const Change& change) { return change.estimate.verdict != Verdict::Same; });
+double shareOf(Noise noise, const std::function<bool(Simulation&)>& holds) {
+    Simulation simulation(noise);
+    int count = 0;
+    for (int done = 0; done < tries; ++done)
+        count += holds(simulation) ? 1 : 0;
+    qInfo("%.1f%% of %d tries", 100.0 * count / tries, tries);
+    return static_cast<double>(count) / tries;
 }
 
-bool findsSlowdown(const Comparison& comparison) {
-    return changeNamed(comparison, "0").estimate.verdict == Verdict::Slower;
+double falseVerdicts(Noise noise, std::size_t launches) {
+    return shareOf(noise, [launches](Simulation& simulation) {
+        const Comparison result = simulation.compareLaunches(launches, 50);
+        return result.overall.differs()
+            || std::ranges::any_of(result.changes, [](const Change& change) { return change.estimate.differs(); });
+    });
+}
+
+double found(std::size_t launches, double slowdown) {
+    return shareOf(Noise::Spikes, [=](Simulation& simulation) {
+        return changeNamed(simulation.compareLaunches(launches, 50, slowdown), "0").estimate.verdict == Verdict::Slower;
+    });
+}
+
+double failedTrials(Noise noise, double slowdown) {
+    return shareOf(noise, [slowdown](Simulation& simulation) {
+        return checkGate(simulation.runTrial(slowdown, true)).outcome == GateOutcome::Fail;
+    });
 }
 
 } // namespace
@@ -84,32 +107,39 @@ class CompareSimulationTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void identicalSidesRarelyGetAVerdict() { QVERIFY(Simulation({}).shareOf(anyVerdict) <= 0.05); }
+    void spikesRarelyMislead() { QVERIFY(falseVerdicts(Noise::Spikes, 10) <= 0.05); }
+    void wideNoiseRarelyMisleads() { QVERIFY(falseVerdicts(Noise::Wide, 5) <= 0.06); }
 
-    void aSlowdownOfTenPercentIsFound() { QVERIFY(Simulation({.slowdown = 0.1}).shareOf(findsSlowdown) >= 0.9); }
+    void twoHumpsRarelyMislead() {
+        for (const std::size_t launches : {3, 5, 10})
+            QVERIFY(falseVerdicts(Noise::TwoHumps, launches) <= 0.06);
+    }
+
+    void aSlowdownAmongFiftyNamesIsFound() {
+        QVERIFY(found(5, 0.25) >= 0.65);
+        QVERIFY(found(10, 0.1) >= 0.8);
+        QVERIFY(found(15, 0.1) >= 0.95);
+    }
 
     void theIntervalHoldsTheTruth() {
-        const auto holdsTruth = [](const Comparison& comparison) {
-            const Estimate& estimate = changeNamed(comparison, "0").estimate;
-            return estimate.ratioLow < 1.1 && estimate.ratioHigh > 1.1;
-        };
-        QVERIFY(Simulation({.names = 5, .slowdown = 0.1}).shareOf(holdsTruth) >= 0.98);
+        QVERIFY(shareOf(Noise::Spikes,
+                        [](Simulation& simulation) {
+                            const Interval interval = simulation.compareLaunches(10, 1, 0.1).overall.interval.value();
+                            return interval.low < 1.1 && interval.high > 1.1;
+                        })
+                >= 0.96);
     }
 
-    void threeRepetitionsRarelyMislead() { QVERIFY(Simulation({.units = 3}).shareOf(anyVerdict) <= 0.05); }
-
-    void fiveRepetitionsRarelyMislead() { QVERIFY(Simulation({.units = 5}).shareOf(anyVerdict) <= 0.05); }
-
-    void fiveRepetitionsFindALargerSlowdown() {
-        QVERIFY(Simulation({.units = 5, .slowdown = 0.25, .pairs = 500}).shareOf(findsSlowdown) >= 0.8);
+    void repeatedLooksRarelyMislead() {
+        QVERIFY(shareOf(Noise::TwoHumps,
+                        [](Simulation& simulation) { return simulation.runTrial(0, false).overall.differs(); })
+                <= 0.04);
     }
 
-    void aNoisyMachineRarelyMisleads() { QVERIFY(Simulation({.units = 4, .noise = 0.3}).shareOf(anyVerdict) <= 0.05); }
-
-    void runsThatDriftTogetherRarelyMislead() {
-        QVERIFY(Simulation({.names = 10, .units = 100, .repetitions = false, .drift = 0.8, .pairs = 400})
-                    .shareOf(anyVerdict)
-                <= 0.05);
+    void aTrialFailsTheGateForTenPercentAndNotForThree() {
+        QVERIFY(failedTrials(Noise::Spikes, 0) <= 0.01);
+        QVERIFY(failedTrials(Noise::Spikes, 0.03) <= 0.03);
+        QVERIFY(failedTrials(Noise::Spikes, 0.1) >= 0.85);
     }
 };
 

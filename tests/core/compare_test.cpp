@@ -1,6 +1,5 @@
 #include "app/workflows/compare.h"
 #include "core/analysis/compare/difference_tree.h"
-#include "core/analysis/compare/gate.h"
 #include "core/analysis/compare/wording.h"
 #include "tests/core/tally_sides.h"
 #include "tests/support/profile_draft.h"
@@ -24,10 +23,6 @@ std::string verdictsOf(const Comparison& comparison) {
 
 Comparison compareData(const std::string& base, const std::string& next) {
     return compare({sideOf(base, loadData(base)), sideOf(next, loadData(next))});
-}
-
-std::optional<bool> failsGate(const TallySide& base, const TallySide& next) {
-    return checkGate(compareSides(base, next), 0.05).failed;
 }
 
 const MetricChange& metricLabelled(const Change& change, std::string_view label) {
@@ -62,15 +57,15 @@ private slots:
         QCOMPARE(changeNamed(result, "up").estimate.ratio.value(), 2.0);
         QVERIFY(!changeNamed(result, "fresh").estimate.time(Side::Base));
         QCOMPARE(result.overall.change().value(), -5e5);
-        QCOMPARE(result.headline, "New is 3.4% faster (14.5 ms to 14.0 ms a run), through down and gone.");
+        QVERIFY(result.headline.starts_with("The new side is 3.4% faster ("));
+        QVERIFY(result.headline.ends_with("), through down, which is called as often and costs less."));
     }
 
     void swappingSidesInvertsEverything() {
         const Comparison forward = compareSides(steadySide({{"a", 1e6}, {"b", 3e6}}), steadySide({{"a", 2e6}}, 12));
         const Comparison back = compare(forward.sides.swapped());
         QCOMPARE(verdictsOf(back), "b added, a faster");
-        QCOMPARE(changeNamed(back, "a").estimate.ratioHigh.value(),
-                 1 / changeNamed(forward, "a").estimate.ratioLow.value());
+        QCOMPARE(changeNamed(back, "a").estimate.interval->high, 1 / changeNamed(forward, "a").estimate.interval->low);
     }
 
     void saysWhetherCountOrCostMoved() {
@@ -88,48 +83,16 @@ private slots:
 
     void callsAreNeverUnits() {
         const Comparison result =
-            compareSides(steadySide({{"a", 1e6, 100'000}}, 2), steadySide({{"a", 9e6, 100'000}}, 50));
+            compareSides(steadySide({{"a", 1e6, 100'000}}, 1), steadySide({{"a", 9e6, 100'000}}, 1));
         QCOMPARE(verdictsOf(result), "a unknown");
-        QVERIFY(!result.overall.ratioLow);
-        QVERIFY(result.basis.starts_with("too few to tell a change from noise: 2 and 50 runs"));
+        QVERIFY(!result.overall.interval);
     }
 
-    void repetitionsShowNoiseThatRunsMiss() {
-        const auto launches = [](std::initializer_list<double> times) {
-            TallySide side{.runsPerRepetition = 4};
-            for (const double time : times)
-                std::ranges::copy(steadySide({{"a", time}}, 4).runs, std::back_inserter(side.runs));
-            return side;
-        };
-        const Comparison one = compareSides(launches({1.00e6}), launches({1.08e6}));
-        QCOMPARE(one.overall.verdict, Verdict::Slower);
-        QCOMPARE(one.basis, "4 runs a side; runs of one process miss the noise between processes");
-        const Comparison three = compareSides(launches({1.00e6, 1.09e6, 1.04e6}), launches({1.08e6, 1.01e6, 1.07e6}));
-        QCOMPARE(three.overall.verdict, Verdict::Same);
-        QCOMPARE(three.basis, "3 repetitions a side");
-        QCOMPARE(samplesOf(three, three.changes.front(), Side::Base).at(1).time, 1.09e6);
-    }
-
-    void outliersAreSetAsideAndReported() {
-        TallySide spiked = steadySide({{"a", 1.1e6}}, 9);
-        spiked.runs[8][0].time = 9e6;
-        const Comparison result = compareSides(steadySide({{"a", 1e6}}), spiked);
-        QCOMPARE(result.overall.verdict, Verdict::Slower);
-        QCOMPARE(result.overall.ratio.value(), 1.1);
-        QVERIFY(result.overall.plainRatio() > 1.9);
-        QCOMPARE(codesOf(result.warnings), "outliers-set-aside outliers-set-aside");
-        const std::vector<Sample> samples = samplesOf(result, result.changes.front(), Side::New);
-        QCOMPARE(std::ranges::count(samples, true, &Sample::setAside), 1);
-        QVERIFY(samples.back().setAside);
-    }
-
-    void aSecondKindOfRunIsNoOutlier() {
-        TallySide uneven = steadySide({{"a", 1e6}}, 40);
-        for (std::size_t run = 0; run < 40; run += 5)
-            uneven.runs[run][0].time = uneven.runs[run + 2][0].time = 3e6;
-        const Comparison result = compareSides(steadySide({{"a", 1e6}}, 40), uneven);
-        QCOMPARE(result.overall.levels.next.setAside, 0U);
-        QCOMPARE(result.overall.verdict, Verdict::Slower);
+    void aLaunchIsTheMeanOfItsRuns() {
+        const TallySide side{.runs = {{{"a", 1e6}}, {{"a", 3e6}}, {{"a", 5e6}}, {{"a", 5e6}}}, .runsPerRepetition = 2};
+        const Comparison result = compareSides(side, side);
+        QVERIFY(result.basis.starts_with("2 launches a side"));
+        QCOMPARE(samplesOf(result, result.changes.front(), Side::Base).at(0).time, 2e6);
     }
 
     void aRunWithoutANameTookNoTimeForIt() {
@@ -138,16 +101,16 @@ private slots:
         const Comparison result = compareSides(rare, rare);
         QCOMPARE(changeNamed(result, "collect").estimate.time(Side::Base).value(), 5e5);
         QCOMPARE(changeNamed(result, "collect").count.base.value(), 0.1);
-        QCOMPARE(verdictsOf(result), "a same, collect same");
+        QCOMPARE(verdictsOf(result), "a same, collect unknown");
     }
 
     void oneTickOfACoarseClockIsNoChange() {
         const auto constant = [](double tiny, double large) {
-            return TallySide{.runs =
-                                 std::vector<std::vector<Timed>>(4, {{"tiny", tiny}, {"large", large}, {"none", 0}})};
+            const std::vector<Timed> run{{"tiny", tiny}, {"large", large}, {"none", 0}};
+            return TallySide{.runs = std::vector(6, run), .runsPerRepetition = 1};
         };
         QCOMPARE(verdictsOf(compareSides(constant(1000, 100'000), constant(2000, 110'000))),
-                 "large slower, tiny same, none same");
+                 "large slower, tiny unknown, none same");
     }
 
     void namesPairOnTheirMostExactSharedIdentity() {
@@ -192,24 +155,6 @@ private slots:
         const Comparison result = compare({side(100), side(500)});
         QCOMPARE(result.overall.ratio.value(), 3.0);
         QCOMPARE(codesOf(result.warnings), "no-wall-time");
-    }
-
-    void theGateWatchesTheTotalAndLargeNames() {
-        const TallySide base = steadySide({{"large", 1e8}, {"small", 2e6}, {"tiny", 1e5}});
-        QCOMPARE(failsGate(base, base), false);
-        QCOMPARE(failsGate(base, steadySide({{"large", 1.04e8}, {"small", 2e6}, {"tiny", 1e5}})), false);
-        QCOMPARE(failsGate(base, steadySide({{"large", 1.06e8}, {"small", 2e6}, {"tiny", 1e5}})), true);
-        QCOMPARE(failsGate(base, steadySide({{"large", 0.5e8}, {"small", 3e6}, {"tiny", 1e5}})), true);
-        QCOMPARE(failsGate(base, steadySide({{"large", 1e8}, {"small", 2e6}, {"tiny", 5e5}})), false);
-        QCOMPARE(failsGate(base, steadySide({{"large", 1e8}, {"small", 2e6}, {"tiny", 2e6}})), true);
-    }
-
-    void withoutAVerdictTheGateGoesByTheTotalAlone() {
-        const TallySide base = steadySide({{"a", 9e6}, {"b", 1e6}}, 1);
-        QCOMPARE(failsGate(base, steadySide({{"a", 9e6}, {"b", 1.5e6}}, 1)), false);
-        const Gate gate = checkGate(compareSides(base, steadySide({{"a", 9e6}, {"b", 1.6e6}}, 1)), 0.05);
-        QCOMPARE(gate.failed, true);
-        QVERIFY(gate.reason.find("plain ratio, 1.060") != std::string::npos);
     }
 
     void showsMetricsAccountsAndWarningsThatChanged() {

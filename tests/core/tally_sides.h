@@ -1,7 +1,7 @@
 // Sides for comparison tests, made of runs whose names and times a test lists.
 #pragma once
 
-#include "core/analysis/compare/comparison.h"
+#include "core/analysis/compare/trial.h"
 
 #include <map>
 
@@ -16,7 +16,7 @@ struct Timed {
 struct TallySide {
     // Each is one run.
     std::vector<std::vector<Timed>> runs;
-    // Consecutive runs form repetitions of this many; 0 for one repetition.
+    // Consecutive runs form launches of this many; 0 for one launch.
     std::size_t runsPerRepetition = 0;
     std::string scope = "work";
     std::map<std::string, NameInfo> names;
@@ -27,8 +27,11 @@ struct TallySide {
 
 Comparison compareSides(const TallySide& base, const TallySide& next, const TableOptions& options = {});
 
-// `runs` copies of one run, each scaled by up to 1% either way.
-TallySide steadySide(const std::vector<Timed>& run, std::size_t runs = 8);
+// Of paired launches, as `reckon ab` times them.
+Comparison compareTrial(const Both<std::vector<LaunchCost>>& launches);
+
+// Launches of one run, each scaled by up to 1% either way.
+TallySide steadySide(const std::vector<Timed>& run, std::size_t launches = 8);
 
 // Throws if there is none.
 const Change& changeNamed(const Comparison& comparison, std::string_view name);

@@ -8,6 +8,7 @@
 #include "app/gui/widgets/grid_view.h"
 #include "app/gui/widgets/parts.h"
 #include "app/gui/window/files.h"
+#include "core/analysis/compare/side_names.h"
 #include "core/report/comparison_grids.h"
 #include "core/report/comparison_report.h"
 
@@ -34,17 +35,9 @@ QStringList tabNames() {
             QObject::tr("Overlap")};
 }
 
-// Without directories, unless only those tell the sides apart.
 Both<QString> shortLabels(const ComparisonSides& sides) {
-    const Both<QString> whole{displayText(sides.base.label), displayText(sides.next.label)};
-    for (int parts = 1; parts <= 2; ++parts) {
-        const auto tail = [parts](const QString& path) {
-            return path.section('/', -parts, -1, QString::SectionSkipEmpty);
-        };
-        if (tail(whole.base) != tail(whole.next) || whole.base == whole.next)
-            return {tail(whole.base), tail(whole.next)};
-    }
-    return whole;
+    const auto [base, next] = distinctNames({sides.base.label, sides.next.label});
+    return {displayText(base), displayText(next)};
 }
 
 // The same name in a comparison that was made again, perhaps with its sides swapped.
@@ -232,7 +225,11 @@ void ComparePage::showHeader() {
         m_sides[side]->setToolTip(plainToolTip(displayText(shown.sides[side].label) + '\n' + runs));
     }
     m_headline->setText(displayText(shown.headline));
-    m_basis->setText(tr("Basis: %1.").arg(displayText(shown.basis)));
+    QStringList details;
+    for (const std::string& line : describeTotals(shown))
+        details << displayText(line);
+    details << tr("Basis: %1.").arg(displayText(shown.basis));
+    m_basis->setText(details.join('\n'));
     const auto isCaution = [](const ComparisonWarning& entry) { return entry.warning.concern == Concern::Data; };
     const auto cautions = std::ranges::count_if(shown.warnings, isCaution);
     m_caution->setVisible(cautions > 0);

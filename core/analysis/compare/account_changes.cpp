@@ -78,20 +78,24 @@ AccountChange accountChange(std::size_t scope, const Both<Accounts>& accounts) {
     return change;
 }
 
+bool hasParts(const ScopeChange& scope) {
+    return scope.paired() && scope.kind != ScopeKind::Benchmark;
+}
+
 } // namespace
 
-std::vector<AccountChange> accountChanges(const ComparisonSides& sides, const std::vector<ScopeChange>& scopes) {
+std::vector<AccountChange> accountChanges(const Comparison& comparison) {
     // Devices pair by their order, since their names hold process ids and the like.
     using Place = std::pair<std::size_t, Domain>;
     std::map<std::pair<Place, std::size_t>, Both<Accounts>> gathered;
     for (const Side side : bothSides) {
-        for (std::size_t input = 0; input < sides[side].inputs.size(); ++input) {
-            const Slice& slice = sides[side].inputs[input];
-            const std::vector<std::uint32_t> indices = scopeIndices(sides, scopes, side, input);
+        for (std::size_t input = 0; input < comparison.sides[side].inputs.size(); ++input) {
+            const Slice& slice = comparison.sides[side].inputs[input];
+            const std::vector<std::uint32_t>& indices = comparison.scopeIndices[side][input];
             std::map<Place, std::size_t> devices;
             for (AccountTotal& total : totalAccounts(slice)) {
                 const std::uint32_t scope = indices[total.scope];
-                if (scope == noId || !scopes[scope].paired() || total.timedIterations <= 0)
+                if (scope == noId || !hasParts(comparison.scopes[scope]) || total.timedIterations <= 0)
                     continue;
                 const Place place{scope, total.account.domain};
                 gathered[{place, devices[place]++}][side].push_back({&slice.profile().names, std::move(total)});

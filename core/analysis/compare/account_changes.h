@@ -6,6 +6,6 @@
 namespace reckon {
 
 // For the paired scopes, ordered by scope and domain.
-std::vector<AccountChange> accountChanges(const ComparisonSides& sides, const std::vector<ScopeChange>& scopes);
+std::vector<AccountChange> accountChanges(const Comparison& comparison);
 
 } // namespace reckon

@@ -33,16 +33,21 @@ void checkSources(Comparison& comparison) {
     const auto differ = [](const Both<std::vector<std::string>>& values) {
         return !values.base.empty() && !values.next.empty() && values.base != values.next;
     };
+    for (const SideFailure& failure : comparison.failures)
+        caution(comparison, "failed-side", Concern::Data, {}, describeFailure(failure));
     for (const Side side : bothSides) {
-        std::set<const Profile*> distinct;
-        for (const Slice& slice : comparison.sides[side].inputs)
-            distinct.insert(&slice.profile());
-        if (distinct.size() < comparison.sides[side].inputs.size()) {
-            caution(comparison, "repeated-input", Concern::Data, {},
-                    fmt::format("The {} side names an input more than once, so its repetitions agree better than real "
-                                "ones would.",
-                                sideName(side)));
+        if (const std::vector<std::string>& copies = comparison.sides[side].copies; !copies.empty()) {
+            caution(comparison, "repeated-input", Concern::Note, {},
+                    fmt::format("The {} side has the same recording more than once. It counts once, without {}.",
+                                sideName(side), joinNames(copies, 3)));
         }
+    }
+    if (comparison.trial && comparison.trial->extraRecordingCost > 0) {
+        caution(comparison, "unlike-overhead", Concern::Data, {},
+                fmt::format("The new side marks many more spans, and recording slows a launch of it by {} more than "
+                            "one of the base. The total is free of that; the gate ignores scopes and names whose loss "
+                            "it may explain.",
+                            formatDuration(comparison.trial->extraRecordingCost)));
     }
     if (const auto devices = valuesOf("device"); differ(devices)) {
         caution(comparison, "unlike-devices", Concern::Data, {},
@@ -131,30 +136,19 @@ void checkScope(Comparison& comparison, const ScopeChange& scope) {
                 fmt::format("Warm-up is set apart: {} of the base and {} of the new side.",
                             formatCount(static_cast<std::int64_t>(base.warmupRuns), "run"), next.warmupRuns));
     }
-    const Both<Level>& levels = scope.estimate.levels;
-    if (levels.base.setAside + levels.next.setAside > 0) {
-        caution(
-            comparison, "outliers-set-aside", Concern::Note, scope.name,
-            fmt::format("Set aside as outliers of the total: {} of the base's {}, and {} of the new side's {}. With "
-                        "them it changes by {}.",
-                        levels.base.setAside,
-                        formatCount(static_cast<std::int64_t>(levels.base.units), unitName(scope.unit)),
-                        levels.next.setAside, levels.next.units, formatRatio(scope.estimate.plainRatio())));
-    }
 }
 
 void checkChanges(Comparison& comparison) {
-    Both<std::int64_t> setAside;
+    std::int64_t disturbed = 0;
     std::int64_t loose = 0;
     for (const Change& change : comparison.changes) {
-        for (const Side side : bothSides)
-            setAside[side] += static_cast<std::int64_t>(change.estimate.levels[side].setAside);
+        disturbed += change.estimate.levels.base.setAside + change.estimate.levels.next.setAside > 0 ? 1 : 0;
         loose += change.looseMatch ? 1 : 0;
     }
-    if (setAside.base + setAside.next > 0) {
+    if (disturbed > 0) {
         caution(comparison, "outliers-set-aside", Concern::Note, {},
-                fmt::format("Set aside as outliers of single names: {} of the base and {} of the new side.",
-                            formatCount(setAside.base, "value"), formatCount(setAside.next)));
+                fmt::format("A few disturbed launches would hide the change in {}, so those times are of the others.",
+                            formatCount(disturbed, "name")));
     }
     if (loose > 0) {
         caution(comparison, "loose-match", Concern::Note, {},
@@ -209,7 +203,7 @@ private:
 
     void gather(Side side, std::size_t input) {
         const Slice& slice = m_comparison.sides[side].inputs[input];
-        const std::vector<std::uint32_t> indices = scopeIndices(m_comparison.sides, m_comparison.scopes, side, input);
+        const std::vector<std::uint32_t>& indices = m_comparison.scopeIndices[side][input];
         for (const Warning& warning : m_warnings.emplace_back(collectWarnings(slice))) {
             const std::uint32_t scope = warning.scope == noId ? noId : indices[warning.scope];
             if (warning.concern == Concern::Note || (warning.scope != noId && scope == noId))

@@ -2,9 +2,11 @@
 
 #include "core/analysis/compare/account_changes.h"
 #include "core/analysis/compare/cautions.h"
+#include "core/analysis/compare/headline.h"
 #include "core/analysis/compare/matching.h"
 #include "core/analysis/compare/metric_changes.h"
 #include "core/analysis/compare/overlap_study.h"
+#include "core/analysis/compare/totals.h"
 #include "core/analysis/compare/unit_list.h"
 #include "core/analysis/compare/wording.h"
 #include "core/analysis/row_filter.h"
@@ -12,74 +14,9 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 
 namespace reckon {
 namespace {
-
-// The chance of a false verdict between equal sides, shared among the names and among the totals.
-constexpr double riskForNames = 0.015;
-constexpr double riskForTotals = 0.01;
-
-void describeSide(const ComparisonSide& side, ScopeSide& scope) {
-    std::set<std::pair<std::uint32_t, std::uint32_t>> repetitions;
-    std::vector<std::pair<double, std::size_t>> walls;
-    for (std::size_t index = 0; index < scope.runs.size(); ++index) {
-        const RunRef ref = scope.runs[index];
-        const AnalyzedProfile& profile = side.inputs[ref.input].profile();
-        const Run& run = profile.runs[ref.run];
-        repetitions.emplace(ref.input, run.repetition);
-        scope.iterations = saturatingAdd(scope.iterations, run.iterations);
-        scope.timedIterations = saturatingAdd(scope.timedIterations, run.timedIterations);
-        if (run.samples)
-            scope.samples = saturatingAdd(scope.samples.value_or(0), *run.samples);
-        walls.emplace_back(profile.summaries[ref.run].wall.value_or(0), index);
-    }
-    scope.repetitions = repetitions.size();
-    if (walls.empty())
-        return;
-    const auto middle = walls.begin() + static_cast<std::ptrdiff_t>((walls.size() - 1) / 2);
-    std::ranges::nth_element(walls, middle);
-    scope.typicalRun = scope.runs[middle->second];
-}
-
-struct TotalReadings {
-    UnitList units;
-    UnitList::Readings readings;
-};
-
-std::vector<RowRef> timedRows(const Comparison& comparison, const ScopeChange& scope, Side side, Domain domain) {
-    std::vector<RowRef> refs;
-    for (std::uint32_t input = 0; input < comparison.tables[side].size(); ++input) {
-        const std::vector<Row>& rows = comparison.tables[side][input].rows;
-        for (const Row& row :
-             std::ranges::equal_range(rows, std::pair(scope.sides[side].ids[input], domain), {},
-                                      [](const Row& one) { return std::pair(one.scope, one.domain); })) {
-            if (row.selfPerRun)
-                refs.push_back({input, static_cast<std::uint32_t>(&row - rows.data())});
-        }
-    }
-    return refs;
-}
-
-TotalReadings readTotal(const Comparison& comparison, const ScopeChange& scope, Side side) {
-    const ComparisonSide& inputs = comparison.sides[side];
-    const std::optional<Domain> domain = scope.summedDomain;
-    TotalReadings total{domain ? UnitList::ofDomain(inputs, scope.sides[side], scope.unit, *domain)
-                               : UnitList::ofWallTime(inputs, scope.sides[side], scope.unit)};
-    total.readings = domain ? total.units.read(comparison.tables[side], timedRows(comparison, scope, side, *domain))
-                            : total.units.wallTimes();
-    return total;
-}
-
-Estimate estimateTotal(const Comparison& comparison, const ScopeChange& scope) {
-    Both<Series> series;
-    for (const Side side : bothSides) {
-        const auto [units, readings] = readTotal(comparison, scope, side);
-        series[side] = units.seriesOf(readings);
-    }
-    return estimateLevels(series);
-}
 
 bool countMoved(const Change& change) {
     const auto [base, next] = change.count;
@@ -93,53 +30,52 @@ bool isHollow(const Change& change) {
         && std::ranges::none_of(change.metrics, [side](const MetricChange& metric) { return metric.value[side] > 0; });
 }
 
-Cause causeOf(const Change& change) {
+Cause causeOfChange(const Change& change) {
     if (!(change.count.base > 0) || !(change.count.next > 0))
         return Cause::None;
-    const std::optional<double> ratio = change.estimate.ratio;
+    const Estimate& estimate = change.estimate;
+    // Chance alone may explain the change in time.
+    const bool level = estimate.interval && estimate.interval->low <= 1 && estimate.interval->high >= 1;
     if (!countMoved(change))
-        return change.estimate.verdict == Verdict::Same || change.estimate.change().value_or(0) == 0 ? Cause::None
-                                                                                                     : Cause::Cost;
-    if (!(ratio > 0))
+        return level || estimate.change().value_or(0) == 0 ? Cause::None : Cause::Cost;
+    if (!(estimate.ratio > 0))
         return Cause::Count;
-    const double count = std::log(*change.count.next / *change.count.base);
-    const double cost = std::log(*ratio) - count;
+    const double countRatio = *change.count.next / *change.count.base;
     // Where the time shows no change, a count that wanders with it is noise too; one that halves is news.
-    if (change.estimate.verdict == Verdict::Same
-        && std::abs(count) < std::log(change.estimate.ratioHigh.value_or(*ratio) / *ratio))
+    if (level && std::abs(std::log(countRatio)) < std::log(estimate.interval->high / estimate.interval->low) / 2)
         return Cause::None;
-    if (std::abs(cost) * 4 < std::abs(count))
-        return Cause::Count;
-    return std::abs(count) * 4 < std::abs(cost) ? Cause::Cost : Cause::CountAndCost;
+    return causeOf(countRatio, *estimate.ratio);
 }
 
 class Comparer {
 public:
-    Comparer(ComparisonSides sides, const TableOptions& options)
+    Comparer(ComparisonSides sides, const TableOptions& options, double threshold)
         : m_filter(options.filter) {
         m_result.sides = std::move(sides);
         m_result.options = options;
+        m_result.threshold = threshold;
     }
 
     Comparison run() {
-        m_result.scopes = matchScopes(m_result.sides);
+        matchScopes(m_result);
         for (const Side side : bothSides) {
             for (std::uint32_t input = 0; input < m_result.sides[side].inputs.size(); ++input)
                 readInput(side, input);
         }
         m_result.overlap = studyOverlap(m_result.sides, m_result.scopes);
-        m_mixesModes.resize(m_result.scopes.size());
         for (const OverlapStudy& study : m_result.overlap)
-            m_mixesModes[study.scope] = true;
+            m_result.scopes[study.scope].mixesModes = true;
 
-        for (ScopeChange& scope : m_result.scopes)
-            measureScope(scope);
-        judgeTotals();
+        judgeTotals(m_result);
+        for (ScopeChange& scope : m_result.scopes) {
+            scope.basis = basisOf(m_result, scope);
+            scope.metrics = metricChanges(m_result, scope, iterationsOf(m_result.sides, scope));
+        }
         for (const auto& [place, rows] : m_places)
             measureNames(place, rows);
         judgeNames();
 
-        m_result.accounts = accountChanges(m_result.sides, m_result.scopes);
+        m_result.accounts = accountChanges(m_result);
         m_result.basis = overallBasisOf(m_result);
         m_result.headline = headlineOf(m_result);
         addWarnings(m_result);
@@ -158,7 +94,7 @@ private:
 
     void readInput(Side side, std::uint32_t input) {
         const Slice& slice = m_result.sides[side].inputs[input];
-        const std::vector<std::uint32_t> scopes = scopeIndices(m_result.sides, m_result.scopes, side, input);
+        const std::vector<std::uint32_t>& scopes = m_result.scopeIndices[side][input];
         for (const RunId run : slice.skippedWarmup()) {
             if (const std::uint32_t scope = scopes[slice.profile().runs[run].scope]; scope != noId)
                 ++m_result.scopes[scope].sides[side].warmupRuns;
@@ -176,45 +112,6 @@ private:
                 row.nameId == noId ? Candidate{row.name} : candidateOf(slice.profile().names, row.name));
             rows.refs[side].resize(rows.candidates[side].size());
             rows.refs[side][candidate].push_back({input, index});
-        }
-    }
-
-    void measureScope(ScopeChange& scope) {
-        for (const Side side : bothSides)
-            describeSide(m_result.sides[side], scope.sides[side]);
-        const bool repeated = std::ranges::all_of(bothSides, [&](Side side) {
-            return !scope.sides[side].present() || scope.sides[side].repetitions >= fewestUnits;
-        });
-        scope.unit = repeated ? Unit::Repetition : Unit::Run;
-        scope.estimate = estimateTotal(m_result, scope);
-        for (const Domain domain : {Domain::Host, Domain::Device}) {
-            const auto isTimed = [&](Side side) { return !timedRows(m_result, scope, side, domain).empty(); };
-            if (!scope.estimate.change() && std::ranges::all_of(bothSides, isTimed)) {
-                scope.summedDomain = domain;
-                scope.estimate = estimateTotal(m_result, scope);
-            }
-        }
-        if (!scope.paired())
-            scope.estimate.verdict = scope.sides.next.present() ? Verdict::Added : Verdict::Removed;
-        scope.basis = basisOf(scope);
-        scope.metrics = metricChanges(m_result, scope, iterationsOf(m_result.sides, scope));
-    }
-
-    void judgeTotals() {
-        std::vector<Estimate> terms;
-        for (const ScopeChange& scope : m_result.scopes) {
-            if (scope.paired() && scope.estimate.change())
-                terms.push_back(scope.estimate);
-        }
-        const double risk = riskForTotals / static_cast<double>(terms.size() > 1 ? terms.size() + 1 : 1);
-        m_result.overall = sumOfEstimates(terms);
-        if (m_result.overlap.empty())
-            judge(m_result.overall, risk);
-        for (std::size_t scope = 0; scope < m_result.scopes.size(); ++scope) {
-            if (m_mixesModes[scope])
-                m_result.scopes[scope].basis = "the sides were timed in different modes, so their totals are not alike";
-            else
-                judge(m_result.scopes[scope].estimate, risk);
         }
     }
 
@@ -245,7 +142,7 @@ private:
         return std::ranges::any_of(change.rows[side], [&](RowRef ref) { return predicate(m_result.row(side, ref)); });
     }
 
-    void measure(Change& change, const Both<const UnitList*>& units) const {
+    LaunchTimes measure(Change& change, const Both<const UnitList*>& units) const {
         Both<UnitList::Readings> readings;
         Both<Series> series;
         for (const Side side : bothSides) {
@@ -256,40 +153,53 @@ private:
         change.estimate = estimateLevels(series);
         for (const Side side : bothSides) {
             if (anyRow(change, side, [](const Row& row) { return row.count.has_value(); }))
-                change.count[side] = units[side]->countPerRun(readings[side], change.estimate.levels[side]);
+                change.count[side] = units[side]->countPerRun(readings[side]);
             if (change.rows[side].empty())
                 change.estimate.verdict = side == Side::Base ? Verdict::Added : Verdict::Removed;
         }
+        return launchTimesOf(std::move(series));
     }
 
     void measureNames(const Place& place, const Rows& rows) {
         const ScopeChange& scope = m_result.scopes[place.first];
         const UnitList base = UnitList::ofDomain(m_result.sides.base, scope.sides.base, scope.unit, place.second);
         const UnitList next = UnitList::ofDomain(m_result.sides.next, scope.sides.next, scope.unit, place.second);
-        const Both<std::vector<std::int64_t>> iterations = iterationsOf(m_result.sides, scope);
+        const Both<IterationsByInput> iterations = iterationsOf(m_result.sides, scope);
         const auto passes = [&](const Row& row) { return m_filter.matches(row.name) || m_filter.matches(row.label); };
-        for (const Match& match : matchNames(rows.candidates)) {
+        // A benchmark's one name is its scope, and the scopes are paired already.
+        const bool oneBenchmark =
+            scope.kind == ScopeKind::Benchmark && rows.candidates.base.size() == 1 && rows.candidates.next.size() == 1;
+        for (const Match& match : oneBenchmark ? std::vector{Match{{{0}, {0}}}} : matchNames(rows.candidates)) {
             Change change = changeOf(place, rows, match);
             if (!anyRow(change, Side::Base, passes) && !anyRow(change, Side::New, passes))
                 continue;
-            measure(change, {&base, &next});
+            LaunchTimes launches = measure(change, {&base, &next});
             change.metrics = metricChanges(m_result, change, iterations);
-            if (!isHollow(change))
-                m_result.changes.push_back(std::move(change));
+            if (isHollow(change))
+                continue;
+            m_result.changes.push_back(std::move(change));
+            m_launches.push_back(std::move(launches));
         }
     }
 
     void judgeNames() {
-        // Between modes, a count moves because calls went into groups, which is no change in the program.
-        const auto testable = [&](const Change& change) {
-            return hasEnoughUnits(change.estimate) && !(m_mixesModes[change.scope] && countMoved(change));
-        };
-        const auto tests = static_cast<double>(std::ranges::count_if(m_result.changes, testable));
-        for (Change& change : m_result.changes) {
-            if (testable(change))
-                judge(change.estimate, riskForNames / tests);
-            change.cause = causeOf(change);
+        std::vector<Subject> subjects;
+        for (std::size_t index = 0; index < m_result.changes.size(); ++index) {
+            Change& change = m_result.changes[index];
+            const ScopeChange& scope = m_result.scopes[change.scope];
+            if (!change.estimate.time(Side::Base) || !change.estimate.time(Side::New) || scope.failed)
+                continue;
+            if (scope.kind == ScopeKind::Benchmark)
+                change.estimate = scope.estimate;
+            // Between modes, a count moves because calls went into groups, which is no change in the program.
+            else if (!(scope.mixesModes && countMoved(change)))
+                subjects.push_back({&change.estimate, std::move(m_launches[index])});
         }
+        VerdictRules rules = rulesOf(m_result);
+        rules.areNames = true;
+        judgeTogether(subjects, rules);
+        for (Change& change : m_result.changes)
+            change.cause = causeOfChange(change);
         std::ranges::stable_sort(m_result.changes, std::greater{}, [](const Change& change) {
             return std::pair(std::abs(change.estimate.change().value_or(0)),
                              std::abs(change.count.next.value_or(0) - change.count.base.value_or(0)));
@@ -299,32 +209,42 @@ private:
     RowFilter m_filter;
     Comparison m_result;
     std::map<Place, Rows> m_places;
-    // By scope: one side is concurrent and the other isolated.
-    std::vector<bool> m_mixesModes;
+    // Parallel to the changes, until they are ranked.
+    std::vector<LaunchTimes> m_launches;
 };
 
 } // namespace
+
+Cause causeOf(double countRatio, double timeRatio) {
+    const double count = std::abs(std::log(countRatio));
+    const double cost = std::abs(std::log(timeRatio / countRatio));
+    if (cost * 4 < count)
+        return Cause::Count;
+    return count * 4 < cost ? Cause::Cost : Cause::CountAndCost;
+}
 
 std::optional<double> Change::costPerCall(Side side) const {
     const std::optional<double> time = estimate.time(side);
     return time && count[side] > 0 ? std::optional(*time / *count[side]) : std::nullopt;
 }
 
-Comparison compare(ComparisonSides sides, const TableOptions& options) {
-    return Comparer(std::move(sides), options).run();
+bool Comparison::holdsOnlyBenchmarks() const {
+    return !scopes.empty()
+        && std::ranges::count(scopes, ScopeKind::Benchmark, &ScopeChange::kind) == std::ssize(scopes);
+}
+
+Comparison compare(ComparisonSides sides, const TableOptions& options, double threshold) {
+    return Comparer(std::move(sides), options, threshold).run();
 }
 
 std::vector<Sample> samplesOf(const Comparison& comparison, const Change& change, Side side) {
     if (!change.estimate.time(side))
         return {};
     const ScopeChange& scope = comparison.scopes[change.scope];
+    if (scope.kind == ScopeKind::Benchmark)
+        return samplesOf(comparison, scope, side);
     const UnitList units = UnitList::ofDomain(comparison.sides[side], scope.sides[side], scope.unit, change.domain);
-    return units.samplesOf(units.read(comparison.tables[side], change.rows[side]), change.estimate.levels[side]);
-}
-
-std::vector<Sample> samplesOf(const Comparison& comparison, const ScopeChange& scope, Side side) {
-    const auto [units, readings] = readTotal(comparison, scope, side);
-    return units.samplesOf(readings, scope.estimate.levels[side]);
+    return units.samplesOf(units.read(comparison.tables[side], change.rows[side]));
 }
 
 } // namespace reckon

@@ -8,13 +8,21 @@
 
 namespace reckon {
 
-// What one observation is. A call never is: calls of one run share its luck.
+// A change smaller than this may be called `same`, unless a gate has another threshold.
+inline constexpr double defaultThreshold = 0.05;
+
+// What one observation is: a launch or, if each side has only one, a run. A call never is: it shares its run's luck.
 enum class Unit : std::uint8_t { Repetition, Run };
 
 struct RunRef {
     // An index into ComparisonSide::inputs.
     std::uint32_t input = 0;
     RunId run = noId;
+};
+
+struct ScopeRef {
+    std::uint32_t input = 0;
+    ScopeId scope = noId;
 };
 
 struct RowRef {
@@ -39,8 +47,8 @@ struct MetricChange {
 // One side of a scope.
 struct ScopeSide {
     std::string name;
-    // Parallel to the side's inputs; noId where an input lacks it.
-    std::vector<ScopeId> ids;
+    // In the inputs that have it.
+    std::vector<ScopeRef> places;
     // The runs that count, in order.
     std::vector<RunRef> runs;
     std::size_t repetitions = 0;
@@ -53,11 +61,34 @@ struct ScopeSide {
     std::optional<RunRef> typicalRun;
 
     bool present() const { return !runs.empty(); }
+    // With the warm-up.
+    double runsPerLaunch() const {
+        const double all = static_cast<double>(iterations) + static_cast<double>(warmupRuns);
+        return present() ? all / static_cast<double>(repetitions) : 0;
+    }
+};
+
+enum class ScopeKind : std::uint8_t {
+    // One result of a benchmark tool. Its only name is the scope itself.
+    Benchmark,
+    // What the program marked or a runtime reported.
+    Work,
+    // A recorded process from start to exit.
+    Process,
+    // The launches of a trial that ran without recording.
+    PlainLaunch,
 };
 
 struct ScopeChange {
     std::string name;
     Both<ScopeSide> sides;
+    ScopeKind kind = ScopeKind::Work;
+    // Whether it is a term of the comparison's total.
+    bool inTotal = false;
+    // A side did not end well here, so nothing in it gets a verdict.
+    bool failed = false;
+    // One side is concurrent and the other isolated, so their totals are not alike.
+    bool mixesModes = false;
     Unit unit = Unit::Run;
     // Of the wall time or, where a side has none, of all self time in `summedDomain`.
     Estimate estimate;
@@ -72,6 +103,9 @@ struct ScopeChange {
 
 // Which of the two factors of a name's time moved.
 enum class Cause : std::uint8_t { None, Count, Cost, CountAndCost };
+
+// Both ratios are positive. A factor that moved less than a quarter as much as the other does not count.
+Cause causeOf(double countRatio, double timeRatio);
 
 // One name, or several that only match as a whole.
 struct Change {
@@ -122,17 +156,40 @@ struct ComparisonWarning {
     std::optional<Side> side;
 };
 
+struct SideFailure {
+    Side side = Side::New;
+    // "its program ended with status 134".
+    std::string cause;
+};
+
+// What only paired launches can tell; see trial.h.
+struct Trial {
+    std::size_t pairs = 0;
+    Estimate cpu;
+    bool cpuCarries = false;
+    // Says that the machine was busy, which clock carries the verdict, and why. Empty on a quiet machine.
+    std::string busyNote;
+    // How much more a recorded launch of the new side is slowed down, where it has many more spans.
+    double extraRecordingCost = 0;
+};
+
 struct Comparison {
     ComparisonSides sides;
     TableOptions options;
+    double threshold = defaultThreshold;
     // Parallel to each side's inputs, and not filtered.
     Both<std::vector<Table>> tables;
+    // For each input, the index in `scopes` of each of its ScopeIds, or noId.
+    Both<std::vector<std::vector<std::uint32_t>>> scopeIndices;
 
     // One sentence.
     std::string headline;
-    // Of the wall time of one run of each scope that both sides have.
+    // Of the wall time of one run of each scope in the total.
     Estimate overall;
+    std::size_t scopesInTotal = 0;
     std::string basis;
+    std::optional<Trial> trial;
+    std::vector<SideFailure> failures;
 
     // Paired scopes first.
     std::vector<ScopeChange> scopes;
@@ -142,24 +199,31 @@ struct Comparison {
     // Empty unless one side is concurrent and the other is not.
     std::vector<OverlapStudy> overlap;
 
-    // What to know before trusting the figures: unlike sides, damaged inputs, values set aside.
+    // What to know before trusting the figures: unlike sides, damaged inputs, launches set aside.
     std::vector<ComparisonWarning> warnings;
     // Those that only the base has, and those that only the new side has.
     std::vector<ComparisonWarning> fixedWarnings;
     std::vector<ComparisonWarning> newWarnings;
 
     const Row& row(Side side, RowRef ref) const { return tables[side][ref.input].rows[ref.row]; }
+    // The estimate that carries the total's verdict: of wall time or, in a trial on a busy machine, of CPU time.
+    const Estimate& deciding() const { return trial && trial->cpuCarries ? trial->cpu : overall; }
+    // Then each name only repeats its scope.
+    bool holdsOnlyBenchmarks() const;
+    // Whether a scope's verdict adds to the total's. In a trial, plain launches speak for the recorded process.
+    bool judgesApart(const ScopeChange& scope) const {
+        return scope.paired() && !(scope.inTotal && scopesInTotal == 1) && !(trial && scope.kind == ScopeKind::Process);
+    }
 };
 
 // Throws Failure for an invalid filter. To swap sides, compare `comparison.sides.swapped()`.
-Comparison compare(ComparisonSides sides, const TableOptions& options = {});
+Comparison compare(ComparisonSides sides, const TableOptions& options = {}, double threshold = defaultThreshold);
 
 // What one unit measured.
 struct Sample {
     // The run, or the first run of the repetition.
     RunRef run;
     double time = 0;
-    bool setAside = false;
 };
 
 // The values behind an estimate, in the order in which they ran: a name's self time, or a scope's wall time.

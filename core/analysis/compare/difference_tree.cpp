@@ -53,7 +53,7 @@ private:
     void gatherNames(Side side, std::size_t index) {
         const Slice& slice = m_comparison.sides[side].inputs[index];
         const NameTable& table = slice.profile().names;
-        const std::vector<std::uint32_t> scopes = scopeIndices(m_comparison.sides, m_comparison.scopes, side, index);
+        const std::vector<std::uint32_t>& scopes = m_comparison.scopeIndices[side][index];
         Input& input = m_inputs.emplace_back(Input{side, CallTree(slice)});
         const CallTree& tree = input.tree;
         input.candidates.resize(tree.size());

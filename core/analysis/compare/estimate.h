@@ -1,4 +1,4 @@
-// Is the new side's mean different from the base's, and by how much? docs/compare.md describes the method.
+// What each side measured for one total or name, and what may be said about the difference.
 #pragma once
 
 #include "core/analysis/compare/sides.h"
@@ -11,46 +11,72 @@ enum class Verdict : std::uint8_t { Slower, Faster, Same, Added, Removed, Unknow
 
 std::string_view verdictName(Verdict verdict);
 
-// Fewer units than this on either side give no verdict.
+// Fewer values than this say nothing about their spread.
 inline constexpr std::size_t fewestUnits = 3;
 
 // One side's time per run.
 struct Level {
-    // Of the units that were kept. Nothing where the side has no such time.
+    // Nothing where the side has no such time.
     std::optional<double> mean;
-    // With the outliers.
+    // Of all launches. It differs from `mean` only where some are set aside.
     std::optional<double> plainMean;
-    std::size_t units = 0;
     std::size_t setAside = 0;
-    // Values outside these were set aside.
-    double keptFrom = 0;
-    double keptTo = std::numeric_limits<double>::infinity();
+    std::size_t launches = 0;
+    // The launches or, where each side has one, the runs.
+    std::size_t units = 0;
+    // The timed iterations in all of them.
+    double iterations = 0;
+    // Of the units.
+    double least = 0;
+    double most = 0;
     // Of the mean, in nanoseconds, and its degrees of freedom.
     double standardError = 0;
     double freedom = 0;
+};
 
-    bool keeps(double time) const { return time >= keptFrom && time <= keptTo; }
+// A range for the ratio of the new side's time to the base's.
+struct Interval {
+    double low = 1;
+    double high = 1;
+};
+
+// What an interval rests on.
+enum class Evidence : std::uint8_t {
+    None,
+    // The runs of one launch a side, which miss the noise between launches.
+    WithinLaunch,
+    // The fastest and slowest of launches that are too few for a test.
+    LaunchRange,
+    // A permutation test on launches. Only this has a known error rate.
+    Test,
 };
 
 struct Estimate {
     Both<Level> levels;
-    // New mean over base mean, and its interval, which excludes 1 exactly when the verdict is slower or faster.
+    // New mean over base mean.
     std::optional<double> ratio;
-    std::optional<double> ratioLow;
-    std::optional<double> ratioHigh;
+    Evidence evidence = Evidence::None;
+    // Holds the ratio. After a test, it excludes 1 exactly when the verdict is slower or faster.
+    std::optional<Interval> interval;
+    // Where the ratio of typical launches lies in four cases of five. Without a test it is the same as `interval`.
+    std::optional<Interval> likely;
     Verdict verdict = Verdict::Unknown;
 
     std::optional<double> time(Side side) const { return levels[side].mean; }
     // Time lost (positive) or gained per run. All of an added or removed name's time counts.
     std::optional<double> change() const;
-    // With the outliers.
     std::optional<double> plainRatio() const;
+    bool differs() const { return verdict == Verdict::Slower || verdict == Verdict::Faster; }
+    // On the side that has fewer.
+    std::size_t launches() const { return std::min(levels.base.launches, levels.next.launches); }
 };
 
 struct Observation {
     double time = 0;
     // How many iterations it is the mean of.
     double weight = 1;
+    // Tells a side's launches apart.
+    std::uint64_t launch = 0;
 };
 
 // What one side's units measured.
@@ -61,19 +87,18 @@ struct Series {
     // long capture stay cheap.
     std::size_t absentUnits = 0;
     double absentWeight = 0;
-    // Runs that followed each other in one process, and so may drift together.
+    // The units are runs that followed each other in one launch, and so may drift together.
     bool consecutive = false;
+    double iterations = 0;
 };
 
-// Sets outliers aside and gives both levels and their ratio, as yet without a verdict.
+// Both levels and their ratio, as yet without a verdict.
 Estimate estimateLevels(const Both<Series>& series);
 
 // The same for a sum. Its terms may err together, so their errors add up.
 Estimate sumOfEstimates(std::span<const Estimate> terms);
 
-bool hasEnoughUnits(const Estimate& estimate);
-
-// Adds interval and verdict, where there are enough units. `risk` is the chance of calling equal sides different.
-void judge(Estimate& estimate, double risk);
+// The step of the clock, up to a microsecond, as far as the values betray it.
+double resolutionOf(std::span<const Observation> values);
 
 } // namespace reckon

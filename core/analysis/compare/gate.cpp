@@ -1,74 +1,142 @@
 #include "core/analysis/compare/gate.h"
 
+#include "core/analysis/compare/trial.h"
+#include "core/analysis/compare/verdicts.h"
 #include "core/analysis/compare/wording.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace reckon {
 namespace {
 
 constexpr double smallestShare = 0.01;
 constexpr std::size_t mostNamed = 5;
+// The likely margin of one launch a side, if launches differ by 5%.
+constexpr double assumedMargin = 0.14;
+constexpr std::size_t mostLaunchesAdvised = 1000;
 
-bool isBeyond(double ratio, double threshold) {
-    // A slowdown of exactly the threshold passes, whatever its last bit.
-    return ratio > (1 + threshold) * (1 + 1e-12);
+double marginOf(const std::optional<Interval>& interval) {
+    return interval ? std::log(interval->high / interval->low) / 2 : 0;
 }
 
-bool regressed(const Estimate& estimate, double threshold) {
-    // What is slower and has no ratio took no time before.
-    return estimate.verdict == Verdict::Slower && (!estimate.ratio || isBeyond(*estimate.ratio, threshold));
-}
+class Gatekeeper {
+public:
+    explicit Gatekeeper(const Comparison& comparison)
+        : m_comparison(comparison)
+        // A slowdown of exactly the threshold passes, whatever its last bit.
+        , m_limit((1 + comparison.threshold) * (1 + 1e-12)) {}
 
-bool matters(const Estimate& part, const Estimate& total) {
-    return std::ranges::any_of(bothSides, [&](Side side) {
-        return part.time(side).value_or(0) >= smallestShare * total.time(side).value_or(0);
-    });
-}
+    Gate run() {
+        check("the total", m_comparison.deciding());
+        for (const ScopeChange& scope : m_comparison.scopes) {
+            if (m_comparison.judgesApart(scope) && !isRecordingCost(m_comparison, scope, scope.estimate))
+                check(scope.name, scope.estimate);
+        }
+        for (const Change& change : m_comparison.changes) {
+            if (matters(change) && !isNoise(change))
+                check(change.label, change.estimate);
+        }
 
-std::vector<std::string> regressions(const Comparison& comparison, double threshold) {
-    std::vector<std::string> found;
-    const auto check = [&](std::string_view name, const Estimate& estimate) {
-        if (regressed(estimate, threshold) && matters(estimate, comparison.overall))
-            found.push_back(fmt::format("{} ({})", name, formatRatio(estimate.ratio)));
-    };
-    check("the total", comparison.overall);
-    if (std::ranges::count_if(comparison.scopes, &ScopeChange::paired) > 1) {
-        for (const ScopeChange& scope : comparison.scopes)
-            check(scope.name, scope.estimate);
+        Gate gate{.threshold = m_comparison.threshold};
+        const std::string limit = fmt::format("{:g}%", gate.threshold * 100);
+        if (!m_regressed.empty()) {
+            gate.outcome = GateOutcome::Fail;
+            gate.reason = fmt::format("Slower by more than {}: {}.", limit, joinNames(m_regressed, mostNamed));
+        } else if (!m_doubtful.empty()) {
+            gate.outcome = GateOutcome::Undecided;
+            gate.launchesNeeded = m_launchesNeeded;
+            gate.reason = fmt::format("Measured above {}, but it may be noise: {}. {} {} a side would tell.", limit,
+                                      joinNames(m_doubtful, mostNamed),
+                                      m_launchesNeeded < mostLaunchesAdvised ? "About" : "At least",
+                                      launchCount(m_launchesNeeded));
+        } else {
+            gate.reason = fmt::format("No total, scope or name that matters is more than {} slower.", limit);
+        }
+        return gate;
     }
-    for (const Change& change : comparison.changes)
-        check(change.label, change.estimate);
-    return found;
-}
+
+private:
+    bool matters(const Change& change) const {
+        const ScopeChange& scope = m_comparison.scopes[change.scope];
+        if (scope.kind == ScopeKind::Benchmark || isRecordingCost(m_comparison, scope, change.estimate))
+            return false;
+        return std::ranges::any_of(bothSides, [&](Side side) {
+            return change.estimate.time(side).value_or(0) >= smallestShare * scope.estimate.time(side).value_or(0);
+        });
+    }
+
+    // Among many names some always measure slower by chance. One that could by itself put its scope over the limit
+    // is never waved through.
+    bool isNoise(const Change& change) const {
+        const Estimate& estimate = change.estimate;
+        const Estimate& scope = m_comparison.scopes[change.scope].estimate;
+        if (estimate.change() > m_comparison.threshold * scope.time(Side::Base).value_or(0))
+            return false;
+        // A lone report has no interval, and a scope that got much faster has shifted all its shares.
+        return estimate.likely ? estimate.likely->low <= 1 : !estimate.differs() && scope.ratio && *scope.ratio < 0.5;
+    }
+
+    void check(std::string_view name, const Estimate& estimate) {
+        if (!estimate.time(Side::Base) || !estimate.time(Side::New))
+            return;
+        const bool measured = *estimate.time(Side::New) > m_limit * *estimate.time(Side::Base);
+        const bool likely = estimate.likely && estimate.likely->low > m_limit;
+        if (!measured && !likely)
+            return;
+        // Launches that were set aside never fail a build: the plain means must be slower too.
+        const bool shown = estimate.verdict == Verdict::Slower && measured && (likely || !estimate.likely)
+                        && estimate.levels.next.plainMean > estimate.levels.base.plainMean;
+        (shown ? m_regressed : m_doubtful)
+            .push_back(fmt::format("{} ({})", shortened(name, longestLabel), describeChange(estimate)));
+        if (!shown)
+            m_launchesNeeded = std::max(m_launchesNeeded, launchesToDecide(estimate));
+    }
+
+    // Margins shrink with the root of the launches. This is how many bring them below what was measured.
+    std::size_t launchesToDecide(const Estimate& estimate) const {
+        const auto launches = static_cast<double>(estimate.launches());
+        const double ratio = std::max(estimate.ratio.value_or(2), estimate.likely ? estimate.likely->low : 0);
+        double likelyMargin = marginOf(estimate.likely);
+        if (estimate.evidence != Evidence::Test)
+            likelyMargin = std::max(likelyMargin, assumedMargin / std::sqrt(launches));
+        const double shortfall =
+            std::max(likelyMargin / std::log(ratio / m_limit), marginOf(estimate.interval) / std::log(ratio));
+        const double needed = std::ceil(launches * std::max(shortfall * shortfall, 1.5));
+        return std::max(
+            static_cast<std::size_t>(std::min<double>(needed, std::max<double>(mostLaunchesAdvised, 2 * launches))),
+            m_comparison.trial ? fewestPairs : fewestLaunches);
+    }
+
+    const Comparison& m_comparison;
+    double m_limit;
+    std::vector<std::string> m_regressed;
+    std::vector<std::string> m_doubtful;
+    std::size_t m_launchesNeeded = 0;
+};
 
 } // namespace
 
-Gate checkGate(const Comparison& comparison, double threshold) {
-    const std::string limit = fmt::format("{:g}%", threshold * 100);
-    if (const std::vector<std::string> found = regressions(comparison, threshold); !found.empty())
-        return {threshold, true, fmt::format("Slower by more than {}: {}.", limit, joinNames(found, mostNamed))};
-    if (comparison.overall.verdict != Verdict::Unknown) {
-        return {
-            threshold, false,
-            fmt::format("Neither the total nor a name with 1% of it is shown to be slower by more than {}.", limit)};
+Gate checkGate(const Comparison& comparison) {
+    if (!comparison.failures.empty())
+        return {comparison.threshold, GateOutcome::Fail, true, describeFailure(comparison.failures.back())};
+    if (!comparison.overall.ratio) {
+        return {comparison.threshold, GateOutcome::Undecided, true,
+                "The sides have no times in common to hold against the limit."};
     }
-    const std::optional<double> ratio = comparison.overall.plainRatio();
-    if (!ratio)
-        return {threshold, std::nullopt, "The sides have no times in common to hold against the limit."};
-    const bool failed = isBeyond(*ratio, threshold);
-    return {threshold, failed,
-            fmt::format("The verdict is unknown, so this goes by the total's plain ratio, {:.3f}, which is {} the "
-                        "limit of {}.",
-                        *ratio, failed ? "beyond" : "within", limit)};
+    return Gatekeeper(comparison).run();
 }
 
-std::string_view gateOutcome(const Gate& gate) {
-    if (!gate.failed)
-        return "undecided";
-    return *gate.failed ? "failed" : "passed";
+std::string_view outcomeName(GateOutcome outcome) {
+    constexpr std::array<std::string_view, 3> names{"pass", "fail", "undecided"};
+    return names[static_cast<std::size_t>(outcome)];
+}
+
+std::string describeGate(const Gate& gate) {
+    constexpr std::array<std::string_view, 3> words{"passed", "failed", "undecided"};
+    return fmt::format("Gate {}. {}", words[static_cast<std::size_t>(gate.outcome)], gate.reason);
 }
 
 } // namespace reckon

@@ -5,19 +5,25 @@
 
 namespace reckon {
 
+enum class GateOutcome : std::uint8_t { Pass, Fail, Undecided };
+
 struct Gate {
     // 0.05 allows a slowdown of 5%.
     double threshold = 0;
-    // Nothing where the sides have no time in common to decide on.
-    std::optional<bool> failed;
+    GateOutcome outcome = GateOutcome::Pass;
+    // The fault is in the input: a side did not end well, or the sides have no times in common.
+    bool badInput = false;
     std::string reason;
+    // About how many launches a side would settle an undecided gate.
+    std::optional<std::size_t> launchesNeeded;
 };
 
-// Fails when the total, or a scope or name with at least 1% of it, is slower by more than the threshold. A total
-// without a verdict goes by its plain ratio.
-Gate checkGate(const Comparison& comparison, double threshold);
+// Holds the total, each scope, and each name with at least 1% of its scope against the comparison's threshold.
+Gate checkGate(const Comparison& comparison);
 
-// "passed", "failed" or "undecided".
-std::string_view gateOutcome(const Gate& gate);
+// "pass", "fail" or "undecided".
+std::string_view outcomeName(GateOutcome outcome);
+// "Gate failed. Slower by more than 5%: ..."
+std::string describeGate(const Gate& gate);
 
 } // namespace reckon

@@ -1,10 +1,12 @@
 #include "core/analysis/compare/matching.h"
 
 #include "core/analysis/labels.h"
+#include "core/model/benchmark_runs.h"
 
 #include <algorithm>
 #include <deque>
 #include <numeric>
+#include <unordered_set>
 #include <utility>
 
 namespace reckon {
@@ -110,38 +112,59 @@ private:
     std::size_t m_levels = 1;
 };
 
-// For each scope of `next`, its index in `known`, or noId. Unlike names, scopes pair one to one.
-std::vector<std::uint32_t> pairScopes(const std::vector<Scope>& known, const std::vector<Scope>& next) {
-    if (known.size() == 1 && next.size() == 1)
-        return {0};
-    using KeyOf = std::string (*)(const Scope&);
-    constexpr std::array<KeyOf, 3> keys{
-        [](const Scope& scope) { return scope.identity + '\n' + scope.name; },
-        [](const Scope& scope) { return scope.identity.empty() ? scope.name : scope.identity; },
-        [](const Scope& scope) { return scope.name; },
-    };
-    std::vector<std::uint32_t> partners(next.size(), noId);
-    std::vector<bool> taken(known.size());
-    for (const KeyOf keyOf : keys) {
-        std::unordered_map<std::string, std::deque<std::uint32_t>> waiting;
-        for (std::uint32_t index = 0; index < known.size(); ++index) {
-            if (!taken[index])
-                waiting[keyOf(known[index])].push_back(index);
-        }
-        for (std::size_t index = 0; index < next.size(); ++index) {
-            const auto found = waiting.find(keyOf(next[index]));
-            if (partners[index] != noId || found == waiting.end() || found->second.empty())
-                continue;
-            partners[index] = found->second.front();
-            taken[partners[index]] = true;
-            found->second.pop_front();
-        }
+// The scopes met so far, for finding those of another input among them. Unlike names, scopes pair one to one.
+class KnownScopes {
+public:
+    const std::vector<Scope>& all() const { return m_scopes; }
+
+    void add(const Scope& scope) {
+        for (std::size_t level = 0; level < keyLevels; ++level)
+            m_byKey[level][keyOf(scope, level)].push_back(static_cast<std::uint32_t>(m_scopes.size()));
+        m_scopes.push_back(scope);
     }
-    return partners;
+
+    // For each of `others`, its index in all(), or noId.
+    std::vector<std::uint32_t> partnersOf(const std::vector<Scope>& others) const {
+        std::vector<std::uint32_t> partners(others.size(), noId);
+        std::unordered_set<std::uint32_t> taken;
+        for (std::size_t level = 0; level < keyLevels; ++level) {
+            // How far the scopes of each key have been looked through.
+            std::unordered_map<std::string_view, std::size_t> cursors;
+            for (std::size_t index = 0; index < others.size(); ++index) {
+                const auto found = m_byKey[level].find(keyOf(others[index], level));
+                if (found == m_byKey[level].end())
+                    continue;
+                for (std::size_t& at = cursors[found->first]; partners[index] == noId && at < found->second.size();
+                     ++at) {
+                    if (taken.insert(found->second[at]).second)
+                        partners[index] = found->second[at];
+                }
+            }
+        }
+        return partners;
+    }
+
+private:
+    static constexpr std::size_t keyLevels = 3;
+
+    // The most exact key comes first.
+    static std::string keyOf(const Scope& scope, std::size_t level) {
+        if (level == 0)
+            return scope.identity + '\n' + scope.name;
+        return level == 1 && !scope.identity.empty() ? scope.identity : scope.name;
+    }
+
+    std::vector<Scope> m_scopes;
+    std::array<std::unordered_map<std::string, std::vector<std::uint32_t>>, keyLevels> m_byKey;
+};
+
+// Two lone scopes pair whatever they are called.
+std::vector<std::uint32_t> pairScopes(const KnownScopes& known, const std::vector<Scope>& others) {
+    return known.all().size() == 1 && others.size() == 1 ? std::vector<std::uint32_t>{0} : known.partnersOf(others);
 }
 
 struct SideScopes {
-    std::vector<Scope> keys;
+    KnownScopes keys;
     std::vector<ScopeSide> scopes;
 };
 
@@ -162,14 +185,17 @@ SideScopes scopesOf(const ComparisonSide& side) {
             ids.push_back(id);
             keys.push_back(slice.profile().scopes[id]);
         }
-        const std::vector<std::uint32_t> partners = pairScopes(all.keys, keys);
+        // Files that hold one benchmark each are not launches of the same thing.
+        const bool benchmarks =
+            !slice.runs().empty() && isBenchmarkRun(slice.profile(), slice.profile().runs[slice.runs().front()]);
+        const std::vector<std::uint32_t> partners = benchmarks ? all.keys.partnersOf(keys) : pairScopes(all.keys, keys);
         for (std::size_t index = 0; index < ids.size(); ++index) {
             if (partners[index] == noId) {
-                all.keys.push_back(keys[index]);
-                all.scopes.push_back({.name = keys[index].name, .ids = std::vector(side.inputs.size(), noId)});
+                all.keys.add(keys[index]);
+                all.scopes.push_back({.name = keys[index].name});
             }
             ScopeSide& scope = partners[index] == noId ? all.scopes.back() : all.scopes[partners[index]];
-            scope.ids[input] = ids[index];
+            scope.places.push_back({input, ids[index]});
             scope.runs.insert(scope.runs.end(), runs[ids[index]].begin(), runs[ids[index]].end());
         }
     }
@@ -195,34 +221,30 @@ std::vector<Match> matchNames(const Both<CandidateList>& candidates) {
     return NameMatcher(candidates).run();
 }
 
-std::vector<ScopeChange> matchScopes(const ComparisonSides& sides) {
-    SideScopes base = scopesOf(sides.base);
-    SideScopes next = scopesOf(sides.next);
-    std::vector<ScopeChange> scopes;
+void matchScopes(Comparison& comparison) {
+    SideScopes base = scopesOf(comparison.sides.base);
+    SideScopes next = scopesOf(comparison.sides.next);
+    std::vector<ScopeChange>& scopes = comparison.scopes;
     for (ScopeSide& scope : base.scopes)
         scopes.emplace_back().sides.base = std::move(scope);
-    const std::vector<std::uint32_t> partners = pairScopes(base.keys, next.keys);
+    const std::vector<std::uint32_t> partners = pairScopes(base.keys, next.keys.all());
     for (std::size_t index = 0; index < partners.size(); ++index) {
         ScopeChange& scope = partners[index] == noId ? scopes.emplace_back() : scopes[partners[index]];
         scope.sides.next = std::move(next.scopes[index]);
     }
-    for (ScopeChange& scope : scopes) {
+    for (ScopeChange& scope : scopes)
         scope.name = scope.sides[scope.sides.next.present() ? Side::New : Side::Base].name;
-        for (const Side side : bothSides)
-            scope.sides[side].ids.resize(sides[side].inputs.size(), noId);
-    }
     std::ranges::stable_partition(scopes, &ScopeChange::paired);
-    return scopes;
-}
 
-std::vector<std::uint32_t> scopeIndices(const ComparisonSides& sides, const std::vector<ScopeChange>& scopes, Side side,
-                                        std::size_t input) {
-    std::vector<std::uint32_t> indices(sides[side].inputs[input].profile().scopes.size(), noId);
-    for (std::uint32_t index = 0; index < scopes.size(); ++index) {
-        if (const ScopeId id = scopes[index].sides[side].ids[input]; id != noId)
-            indices[id] = index;
+    for (const Side side : bothSides) {
+        std::vector<std::vector<std::uint32_t>>& indices = comparison.scopeIndices[side];
+        for (const Slice& slice : comparison.sides[side].inputs)
+            indices.emplace_back(slice.profile().scopes.size(), noId);
+        for (std::uint32_t index = 0; index < scopes.size(); ++index) {
+            for (const auto [input, id] : scopes[index].sides[side].places)
+                indices[input][id] = index;
+        }
     }
-    return indices;
 }
 
 } // namespace reckon

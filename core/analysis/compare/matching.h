@@ -37,11 +37,7 @@ struct Match {
 // Every candidate is in exactly one match.
 std::vector<Match> matchNames(const Both<CandidateList>& candidates);
 
-// The scopes that have runs, paired ones first, with their names, ids and runs.
-std::vector<ScopeChange> matchScopes(const ComparisonSides& sides);
-
-// For one input of a side: the index in `scopes` of each ScopeId, or noId.
-std::vector<std::uint32_t> scopeIndices(const ComparisonSides& sides, const std::vector<ScopeChange>& scopes, Side side,
-                                        std::size_t input);
+// Sets the comparison's `scopeIndices`, and its `scopes`: those that have runs, with their names, places and runs.
+void matchScopes(Comparison& comparison);
 
 } // namespace reckon

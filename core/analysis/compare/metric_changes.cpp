@@ -109,21 +109,22 @@ bool MetricChange::moved() const {
     return std::abs(*value.next - *value.base) > tolerance * std::max(std::abs(*value.base), std::abs(*value.next));
 }
 
-Both<std::vector<std::int64_t>> iterationsOf(const ComparisonSides& sides, const ScopeChange& scope) {
-    Both<std::vector<std::int64_t>> iterations;
+Both<IterationsByInput> iterationsOf(const ComparisonSides& sides, const ScopeChange& scope) {
+    Both<IterationsByInput> iterations;
     for (const Side side : bothSides) {
-        for (std::size_t input = 0; input < sides[side].inputs.size(); ++input) {
+        for (const auto [input, id] : scope.sides[side].places) {
+            // Those with runs come first, in order.
             const std::vector<ScopeSummary>& summaries = sides[side].inputs[input].scopes();
-            const auto found =
-                std::ranges::lower_bound(summaries, scope.sides[side].ids[input], {}, &ScopeSummary::scope);
-            iterations[side].push_back(found == summaries.end() ? 0 : found->iterations);
+            const auto found = std::ranges::partition_point(
+                summaries, [id](const ScopeSummary& summary) { return summary.iterations > 0 && summary.scope < id; });
+            iterations[side][input] = found == summaries.end() ? 0 : found->iterations;
         }
     }
     return iterations;
 }
 
 std::vector<MetricChange> metricChanges(const Comparison& comparison, const Change& change,
-                                        const Both<std::vector<std::int64_t>>& iterations) {
+                                        const Both<IterationsByInput>& iterations) {
     MetricCollector collector;
     for (const Side side : bothSides) {
         for (const RowRef ref : change.rows[side]) {
@@ -134,7 +135,7 @@ std::vector<MetricChange> metricChanges(const Comparison& comparison, const Chan
                 if (profile.metrics[result.metric].key == shareErrorKey)
                     continue;
                 collector.add(side, ref.input, profile.metrics[result.metric], result,
-                              static_cast<double>(row.self.value_or(0)), iterations[side][ref.input]);
+                              static_cast<double>(row.self.value_or(0)), iterations[side].at(ref.input));
             }
         }
     }
@@ -142,17 +143,17 @@ std::vector<MetricChange> metricChanges(const Comparison& comparison, const Chan
 }
 
 std::vector<MetricChange> metricChanges(const Comparison& comparison, const ScopeChange& scope,
-                                        const Both<std::vector<std::int64_t>>& iterations) {
+                                        const Both<IterationsByInput>& iterations) {
     MetricCollector collector;
     for (const Side side : bothSides) {
         const std::vector<Slice>& inputs = comparison.sides[side].inputs;
-        std::vector<MetricTotals> totals(inputs.size());
+        std::map<std::uint32_t, MetricTotals> totals;
         for (const RunRef ref : scope.sides[side].runs)
             addWholeRun(inputs[ref.input].profile(), ref.run, totals[ref.input]);
-        for (std::uint32_t input = 0; input < inputs.size(); ++input) {
+        for (const auto& [input, count] : iterations[side]) {
             const Profile& profile = inputs[input].profile();
-            for (const MetricResult& result : totals[input].results(profile, iterations[side][input]))
-                collector.add(side, input, profile.metrics[result.metric], result, 0, iterations[side][input]);
+            for (const MetricResult& result : totals[input].results(profile, count))
+                collector.add(side, input, profile.metrics[result.metric], result, 0, count);
         }
     }
     return collector.results();

@@ -3,17 +3,21 @@
 
 #include "core/analysis/compare/comparison.h"
 
+#include <map>
+
 namespace reckon {
 
-// For a change whose rows are set. `iterations` is parallel to each side's inputs and covers the change's scope.
+using IterationsByInput = std::map<std::uint32_t, std::int64_t>;
+
+// For a change whose rows are set. `iterations` covers the change's scope.
 std::vector<MetricChange> metricChanges(const Comparison& comparison, const Change& change,
-                                        const Both<std::vector<std::int64_t>>& iterations);
+                                        const Both<IterationsByInput>& iterations);
 
 // Those on the tallies that stand for a whole run.
 std::vector<MetricChange> metricChanges(const Comparison& comparison, const ScopeChange& scope,
-                                        const Both<std::vector<std::int64_t>>& iterations);
+                                        const Both<IterationsByInput>& iterations);
 
 // The iterations that each input's rows of this scope cover.
-Both<std::vector<std::int64_t>> iterationsOf(const ComparisonSides& sides, const ScopeChange& scope);
+Both<IterationsByInput> iterationsOf(const ComparisonSides& sides, const ScopeChange& scope);
 
 } // namespace reckon

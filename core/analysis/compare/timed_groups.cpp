@@ -160,12 +160,9 @@ bool hasNamedGroups(const ComparisonSide& side) {
 }
 
 TimedGroups timedGroups(const ComparisonSide& side, const ScopeSide& scope, bool joinOverlapping) {
-    const auto inputs = std::ranges::count_if(scope.ids, [](ScopeId id) { return id != noId; });
-    GroupCollector collector(static_cast<double>(inputs), joinOverlapping);
-    for (std::size_t input = 0; input < side.inputs.size(); ++input) {
-        if (scope.ids[input] != noId)
-            collector.addInput(side.inputs[input], scope.ids[input]);
-    }
+    GroupCollector collector(static_cast<double>(scope.places.size()), joinOverlapping);
+    for (const auto [input, id] : scope.places)
+        collector.addInput(side.inputs[input], id);
     return collector.take();
 }
 

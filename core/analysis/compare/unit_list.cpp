@@ -22,7 +22,7 @@ UnitList::UnitList(const ComparisonSide& side, const std::vector<RunRef>& runs, 
         const auto [found, added] = units.try_emplace(pack(ref.input, unit == Unit::Run ? ref.run : run.repetition),
                                                       static_cast<std::uint32_t>(m_entries.size()));
         if (added)
-            m_entries.push_back({.firstRun = ref});
+            m_entries.push_back({.firstRun = ref, .launch = pack(ref.input, run.repetition)});
         m_unitOfRun[pack(ref.input, ref.run)] = found->second;
         const auto timed = static_cast<double>(std::max<std::int64_t>(run.timedIterations, 0));
         Entry& entry = m_entries[found->second];
@@ -32,6 +32,7 @@ UnitList::UnitList(const ComparisonSide& side, const std::vector<RunRef>& runs, 
     }
     for (const Entry& entry : m_entries) {
         m_timedUnits += entry.timedIterations > 0 ? 1 : 0;
+        m_timedIterations += entry.timedIterations;
         m_timeWeight += weigh(entry.timedIterations);
         m_countWeight += weigh(entry.iterations);
     }
@@ -79,42 +80,52 @@ UnitList::Readings UnitList::read(const std::vector<Table>& tables, const std::v
     return readings;
 }
 
+std::vector<double> UnitList::sumsByUnit(const Readings& readings) const {
+    std::vector<double> sums(m_entries.size());
+    for (const Reading& reading : readings)
+        sums[reading.unit] = reading.time;
+    return sums;
+}
+
 Series UnitList::seriesOf(const Readings& readings) const {
-    Series series{.absentUnits = m_timedUnits, .absentWeight = m_timeWeight, .consecutive = m_unit == Unit::Run};
-    for (const Reading& reading : readings) {
-        const double timed = m_entries[reading.unit].timedIterations;
-        if (timed == 0)
-            continue;
-        series.observed.push_back({reading.time / timed, weigh(timed)});
+    Series series{.absentUnits = m_timedUnits,
+                  .absentWeight = m_timeWeight,
+                  .consecutive = m_unit == Unit::Run,
+                  .iterations = m_timedIterations};
+    const auto observe = [&](const Entry& entry, double sum) {
+        if (entry.timedIterations == 0)
+            return;
+        series.observed.push_back({sum / entry.timedIterations, weigh(entry.timedIterations), entry.launch});
         --series.absentUnits;
-        series.absentWeight -= weigh(timed);
+        series.absentWeight -= weigh(entry.timedIterations);
+    };
+    // A test needs a value for every launch. A name that few launches have is not worth that.
+    if (m_unit == Unit::Repetition && readings.size() * 4 >= m_entries.size()) {
+        const std::vector<double> sums = sumsByUnit(readings);
+        for (std::size_t unit = 0; unit < m_entries.size(); ++unit)
+            observe(m_entries[unit], sums[unit]);
+    } else {
+        for (const Reading& reading : readings)
+            observe(m_entries[reading.unit], reading.time);
     }
     return series;
 }
 
-std::optional<double> UnitList::countPerRun(const Readings& readings, const Level& level) const {
+std::optional<double> UnitList::countPerRun(const Readings& readings) const {
     double sum = 0;
-    double weight = m_countWeight;
     for (const Reading& reading : readings) {
-        const Entry& entry = m_entries[reading.unit];
-        if (entry.timedIterations > 0 && !level.keeps(reading.time / entry.timedIterations))
-            weight -= weigh(entry.iterations);
-        else if (entry.iterations > 0)
-            sum += reading.count * (weigh(entry.iterations) / entry.iterations);
+        if (const double iterations = m_entries[reading.unit].iterations; iterations > 0)
+            sum += reading.count * (weigh(iterations) / iterations);
     }
-    return weight > 0 ? std::optional(sum / weight) : std::nullopt;
+    return m_countWeight > 0 ? std::optional(sum / m_countWeight) : std::nullopt;
 }
 
-std::vector<Sample> UnitList::samplesOf(const Readings& readings, const Level& level) const {
-    std::vector<double> times(m_entries.size());
-    for (const Reading& reading : readings)
-        times[reading.unit] = reading.time;
+std::vector<Sample> UnitList::samplesOf(const Readings& readings) const {
+    const std::vector<double> sums = sumsByUnit(readings);
     std::vector<Sample> samples;
     for (std::size_t unit = 0; unit < m_entries.size(); ++unit) {
-        if (m_entries[unit].timedIterations == 0)
-            continue;
-        const double time = times[unit] / m_entries[unit].timedIterations;
-        samples.push_back({m_entries[unit].firstRun, time, !level.keeps(time)});
+        if (m_entries[unit].timedIterations > 0)
+            samples.push_back({m_entries[unit].firstRun, sums[unit] / m_entries[unit].timedIterations});
     }
     return samples;
 }

@@ -25,13 +25,13 @@ public:
     Readings read(const std::vector<Table>& tables, const std::vector<RowRef>& rows) const;
 
     Series seriesOf(const Readings& readings) const;
-    // Over the units that `level` keeps.
-    std::optional<double> countPerRun(const Readings& readings, const Level& level) const;
-    std::vector<Sample> samplesOf(const Readings& readings, const Level& level) const;
+    std::optional<double> countPerRun(const Readings& readings) const;
+    std::vector<Sample> samplesOf(const Readings& readings) const;
 
 private:
     struct Entry {
         RunRef firstRun;
+        std::uint64_t launch = 0;
         double iterations = 0;
         double timedIterations = 0;
         double wallTime = 0;
@@ -39,13 +39,15 @@ private:
 
     UnitList(const ComparisonSide& side, const std::vector<RunRef>& runs, Unit unit);
 
-    // Repetitions count equally. A run that sums several iterations counts as that many.
+    std::vector<double> sumsByUnit(const Readings& readings) const;
+    // Launches count equally. A run that sums several iterations counts as that many.
     double weigh(double iterations) const { return m_unit == Unit::Run || iterations == 0 ? iterations : 1; }
 
     Unit m_unit;
     std::vector<Entry> m_entries;
     std::unordered_map<std::uint64_t, std::uint32_t> m_unitOfRun;
     std::size_t m_timedUnits = 0;
+    double m_timedIterations = 0;
     double m_timeWeight = 0;
     double m_countWeight = 0;
 };

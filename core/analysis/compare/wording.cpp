@@ -1,5 +1,6 @@
 #include "core/analysis/compare/wording.h"
 
+#include "core/analysis/compare/verdicts.h"
 #include "core/model/units.h"
 
 #include <fmt/format.h>
@@ -10,120 +11,104 @@
 namespace reckon {
 namespace {
 
-constexpr std::size_t mostDrivers = 3;
-constexpr double smallestDriverShare = 0.05;
-constexpr std::size_t longestHeadlineLabel = 60;
 constexpr std::size_t mostScopesNamed = 4;
 
-std::string factorText(double factor) {
-    return factor < 100 ? fmt::format("{:#.3g}", factor) : fmt::format("{:.0f}", factor);
+// "5 launches a side", or "5 and 7 launches".
+std::string launchesPerSide(std::size_t base, std::size_t next) {
+    return base == next ? launchCount(base) + " a side" : fmt::format("{} and {} launches", base, next);
 }
 
-// "5 runs a side", or "5 and 7 runs".
-std::string perSide(std::int64_t base, std::int64_t next, std::string_view noun) {
-    if (base == next)
-        return formatCount(base, noun) + " a side";
-    return fmt::format("{} and {} {}s", formatCount(base), formatCount(next), noun);
-}
-
-// "2.16 times slower", "7.3% faster".
-std::string direction(const Estimate& estimate) {
-    const double base = *estimate.time(Side::Base);
-    const double next = *estimate.time(Side::New);
-    const std::string_view word = next > base ? "slower" : "faster";
-    const auto [less, more] = std::minmax(base, next);
-    if (less <= 0)
-        return std::string(word);
-    if (more / less >= 1.5)
-        return fmt::format("{} times {}", factorText(more / less), word);
-    return fmt::format("{} {}", formatShare((more - less) / base), word);
-}
-
-// Its units are reports that each add up several runs.
-bool sumsRuns(const ScopeChange& scope) {
-    return scope.paired() && scope.unit == Unit::Run && std::ranges::any_of(bothSides, [&](Side side) {
-               return scope.sides[side].timedIterations > std::ssize(scope.sides[side].runs);
-           });
-}
-
-std::string shortLabel(const Change& change) {
-    return shortened(change.label, longestHeadlineLabel);
-}
-
-// The names that moved most in the total's direction.
-std::string drivers(const Comparison& comparison) {
-    const double total = *comparison.overall.change();
-    std::vector<std::string> names;
-    for (const Change& change : comparison.changes) {
-        const bool drives = change.estimate.change().value_or(0) / total >= smallestDriverShare;
-        if (!drives || change.estimate.verdict == Verdict::Same || !comparison.scopes[change.scope].paired())
-            continue;
-        if (std::ranges::count(names, shortLabel(change)) == 0)
-            names.push_back(shortLabel(change));
-        if (names.size() == mostDrivers)
-            break;
+// The size of a change without its direction, as a sentence has it: "12%", "7.3%" or "2.7". It is in the style and
+// precision that suit `main`.
+std::string sizeText(double ratio, double main) {
+    if (styleFor(main) == RatioStyle::Factor) {
+        const double factor = main > 1 ? ratio : 1 / ratio;
+        return fmt::format("{:.{}f}", factor, factor < 9.95 ? 1 : 0);
     }
-    return names.empty() ? "" : ", through " + joinNames(names, mostDrivers);
+    const double percent = std::abs(ratio - 1) * 100;
+    return fmt::format("{:.{}f}%", percent, std::abs(main - 1) < 0.0995 || percent < 1 ? 1 : 0);
 }
 
-// A scope with a verdict where the total has none, or else a name that a flat total would hide.
-std::string exception(const Comparison& comparison) {
-    const auto differs = [](const Estimate& estimate) {
-        return estimate.verdict == Verdict::Slower || estimate.verdict == Verdict::Faster;
-    };
-    for (const ScopeChange& scope : comparison.scopes) {
-        if (differs(scope.estimate))
-            return fmt::format(", but {} is {}", shortened(scope.name, longestHeadlineLabel),
-                               direction(scope.estimate));
-    }
-    for (const Change& change : comparison.changes) {
-        if (differs(change.estimate) && comparison.overall.verdict == Verdict::Same)
-            return fmt::format(", but {} is {}", shortLabel(change), direction(change.estimate));
-    }
-    return {};
+std::string_view evidenceNote(Evidence evidence) {
+    if (evidence == Evidence::WithinLaunch)
+        return " within one launch";
+    return evidence == Evidence::LaunchRange ? " over the launches" : "";
 }
 
-std::string sampleCounts(const Comparison& comparison) {
-    Both<std::int64_t> samples;
-    for (const ScopeChange& scope : comparison.scopes) {
-        if (!scope.paired())
-            continue;
-        for (const Side side : bothSides) {
-            if (!scope.sides[side].samples)
-                return {};
-            samples[side] += *scope.sides[side].samples;
-        }
-    }
-    return ", from " + perSide(samples.base, samples.next, "sample");
-}
-
-std::string overlapHeadline(const Comparison& comparison) {
-    const OverlapStudy& largest = *std::ranges::max_element(comparison.overlap, {}, &OverlapStudy::isolatedTotal);
-    if (comparison.overlap.size() == 1)
-        return largest.conclusion;
-    std::string text = largest.conclusion;
-    text.front() = static_cast<char>(text.front() - 'A' + 'a');
-    return fmt::format("In {}, {}", shortened(comparison.scopes[largest.scope].name, longestHeadlineLabel), text);
+bool isBoundless(const Interval& interval) {
+    return interval.low < 0.01 && interval.high > 100;
 }
 
 } // namespace
 
-std::string formatRatio(std::optional<double> ratio) {
-    if (!ratio)
-        return "-";
-    if (*ratio >= 1e6)
-        return "over 1,000,000x";
-    if (*ratio >= 2)
-        return factorText(*ratio) + "x";
-    return std::abs(*ratio - 1) < 0.0005 ? "0.0%" : fmt::format("{:+.1f}%", (*ratio - 1) * 100);
+RatioStyle styleFor(std::optional<double> ratio) {
+    return ratio && (*ratio > 2 || *ratio < 0.5) ? RatioStyle::Factor : RatioStyle::Percent;
 }
 
-std::string formatInterval(const Estimate& estimate) {
-    if (!estimate.ratioLow)
+std::string formatRatio(std::optional<double> ratio, RatioStyle style) {
+    if (!ratio)
         return "-";
-    if (*estimate.ratioLow < 0.01 && *estimate.ratioHigh > 100)
+    if (style == RatioStyle::Percent && *ratio < 1e4)
+        return std::abs(*ratio - 1) < 0.0005 ? "0.0%" : fmt::format("{:+.1f}%", (*ratio - 1) * 100);
+    if (*ratio >= 1e4)
+        return style == RatioStyle::Percent ? "over +1,000,000%" : "over 10,000x";
+    if (*ratio < 0.1)
+        return fmt::format("{:.2g}x", *ratio);
+    return fmt::format("{:.{}f}x", *ratio, *ratio < 9.995 ? 2 : static_cast<int>(*ratio < 99.95));
+}
+
+std::string formatInterval(const Estimate& estimate, RatioStyle style) {
+    if (!estimate.interval)
+        return "-";
+    if (isBoundless(*estimate.interval))
         return "too wide to tell";
-    return fmt::format("{} to {}", formatRatio(estimate.ratioLow), formatRatio(estimate.ratioHigh));
+    return fmt::format("{} to {}", formatRatio(estimate.interval->low, style),
+                       formatRatio(estimate.interval->high, style));
+}
+
+std::string describeChange(const Estimate& estimate) {
+    const std::string_view direction = estimate.change() > 0 ? "slower" : "faster";
+    if (!(estimate.ratio > 0))
+        return std::string(direction);
+    return fmt::format("{}{} {}", sizeText(*estimate.ratio, *estimate.ratio),
+                       styleFor(estimate.ratio) == RatioStyle::Factor ? " times" : "", direction);
+}
+
+std::string describeInterval(const Estimate& estimate) {
+    if (!estimate.interval || isBoundless(*estimate.interval))
+        return {};
+    const auto [low, high] = *estimate.interval;
+    const RatioStyle style = styleFor(estimate.ratio);
+    if (low <= 1 && high >= 1)
+        return formatInterval(estimate, style) + std::string(evidenceNote(estimate.evidence));
+    return fmt::format("{} to {}{}{}", sizeText(low > 1 ? low : high, *estimate.ratio),
+                       sizeText(low > 1 ? high : low, *estimate.ratio), style == RatioStyle::Factor ? " times" : "",
+                       evidenceNote(estimate.evidence));
+}
+
+std::string describeEstimate(const Estimate& estimate, std::string_view per) {
+    const RatioStyle style = styleFor(estimate.ratio);
+    std::string text = fmt::format("{} to {} {}", formatDuration(estimate.time(Side::Base)),
+                                   formatDuration(estimate.time(Side::New)), per);
+    if (estimate.ratio)
+        text += ", " + formatRatio(estimate.ratio, style);
+    if (estimate.interval)
+        text += fmt::format(" ({}{})", formatInterval(estimate, style), evidenceNote(estimate.evidence));
+    return fmt::format("{}: {}", text, verdictName(estimate.verdict));
+}
+
+std::string_view totalUnit(const Comparison& comparison) {
+    if (comparison.trial)
+        return "a launch";
+    return comparison.scopesInTotal > 1 ? "for a run of each scope" : "a run";
+}
+
+std::string describeFailure(const SideFailure& failure) {
+    return fmt::format("The {} side did not end well: {}.", sideName(failure.side), failure.cause);
+}
+
+std::string launchCount(std::size_t launches) {
+    return formatCount(static_cast<std::int64_t>(launches)) + (launches == 1 ? " launch" : " launches");
 }
 
 std::string formatCalls(std::optional<double> callsPerRun) {
@@ -180,7 +165,7 @@ std::string describeRuns(const ScopeSide& side) {
         return "no runs";
     std::string text;
     if (side.repetitions > 1)
-        text = formatCount(static_cast<std::int64_t>(side.repetitions), "repetition") + ", ";
+        text = launchCount(side.repetitions) + ", ";
     text += formatCount(side.iterations, "run");
     if (side.timedIterations != side.iterations)
         text += fmt::format(" ({} timed)", formatCount(side.timedIterations));
@@ -191,62 +176,43 @@ std::string describeRuns(const ScopeSide& side) {
     return text;
 }
 
-std::string basisOf(const ScopeChange& scope) {
+std::string basisOf(const Comparison& comparison, const ScopeChange& scope) {
     if (!scope.paired())
         return fmt::format("only the {} side has this scope", scope.sides.base.present() ? "base" : "new");
     for (const Side side : bothSides) {
         if (!scope.estimate.time(side))
             return fmt::format("the {} side has no timed run", sideName(side));
     }
-    const Both<std::int64_t> units{static_cast<std::int64_t>(scope.estimate.levels.base.units),
-                                   static_cast<std::int64_t>(scope.estimate.levels.next.units)};
-    const bool summed = sumsRuns(scope);
-    if (scope.unit == Unit::Repetition)
-        return perSide(units.base, units.next, "repetition");
-    const std::string counted = perSide(units.base, units.next, summed ? "report" : "run");
-    if (hasEnoughUnits(scope.estimate))
-        return counted + "; runs of one process miss the noise between processes";
-    return fmt::format(
-        "too few to tell a change from noise: {}{}, where a verdict needs {} runs or repetitions on each", counted,
-        summed ? " and no single runs" : "", fewestUnits);
+    if (scope.failed)
+        return "a side did not end well, so there is no verdict";
+    if (scope.mixesModes)
+        return "the sides were timed in different modes, so their totals are not alike";
+    const auto& [base, next] = scope.estimate.levels;
+    std::string text = launchesPerSide(base.launches, next.launches);
+    if (comparison.trial)
+        text += ", in pairs and in random order";
+    if (scope.estimate.evidence == Evidence::Test)
+        return text;
+    const std::size_t fewest = comparison.trial ? fewestPairs : fewestLaunches;
+    if (scope.estimate.launches() >= fewest)
+        return text + "; the scopes differ in their launches, so only a very large change gets a verdict";
+    return fmt::format("{}; with fewer than {} launches, only a very large change gets a verdict", text, fewest);
 }
 
 std::string overallBasisOf(const Comparison& comparison) {
-    std::vector<const ScopeChange*> paired;
+    std::vector<const ScopeChange*> terms;
     for (const ScopeChange& scope : comparison.scopes) {
-        if (scope.paired())
-            paired.push_back(&scope);
+        if (comparison.scopesInTotal > 0 ? scope.inTotal : scope.paired())
+            terms.push_back(&scope);
     }
-    if (paired.empty())
+    if (terms.empty())
         return "the sides have no scope in common";
-    if (std::ranges::all_of(paired, [&](const ScopeChange* scope) { return scope->basis == paired.front()->basis; }))
-        return paired.front()->basis;
+    if (std::ranges::all_of(terms, [&](const ScopeChange* scope) { return scope->basis == terms.front()->basis; }))
+        return terms.front()->basis;
     std::vector<std::string> parts;
-    for (const ScopeChange* scope : paired)
-        parts.push_back(fmt::format("{} ({})", shortened(scope->name, longestHeadlineLabel), scope->basis));
+    for (const ScopeChange* scope : terms)
+        parts.push_back(fmt::format("{} ({})", shortened(scope->name, longestLabel), scope->basis));
     return joinNames(parts, mostScopesNamed);
-}
-
-std::string headlineOf(const Comparison& comparison) {
-    if (!comparison.overlap.empty())
-        return overlapHeadline(comparison);
-    const Estimate& overall = comparison.overall;
-    if (!overall.change())
-        return fmt::format("There are no times to compare: {}.", comparison.basis);
-    const bool several = std::ranges::count_if(comparison.scopes, &ScopeChange::paired) > 1;
-    const std::string times =
-        fmt::format("{} to {} {}", formatDuration(overall.time(Side::Base)), formatDuration(overall.time(Side::New)),
-                    several ? "for a run of each scope" : "a run");
-    if (overall.verdict == Verdict::Same)
-        return fmt::format("No change shown in the total ({}){}.", times, exception(comparison));
-    if (overall.verdict != Verdict::Unknown)
-        return fmt::format("New is {} ({}){}.", direction(overall), times, drivers(comparison));
-    const bool level = std::abs(*overall.change()) <= 0.0005 * *overall.time(Side::Base);
-    return fmt::format("New measures {} ({}{}){}; too few {} for a verdict{}{}.",
-                       level ? "the same" : direction(overall), times, sampleCounts(comparison),
-                       level ? "" : drivers(comparison),
-                       std::ranges::any_of(comparison.scopes, sumsRuns) ? "repetitions" : "runs",
-                       several ? " on the total" : "", exception(comparison));
 }
 
 } // namespace reckon

@@ -32,24 +32,27 @@ std::vector<Card> cardsOf(const Comparison& comparison) {
                          comparison.scopes[study.scope].name});
     if (!comparison.overlap.empty())
         return cards;
-    const bool judged = overall.verdict == Verdict::Slower || overall.verdict == Verdict::Faster;
-    const std::string_view style = judged ? verdictName(overall.verdict) : "";
-    cards.push_back(
-        {"Change", formatRatio(overall.ratio), overall.change() ? formatDurationChange(*overall.change()) : "", style});
-    cards.push_back({"Verdict", std::string(verdictName(overall.verdict)),
-                     overall.ratioLow ? formatInterval(overall) : "no interval", style});
+    const Estimate& deciding = comparison.deciding();
+    const std::string_view style = deciding.differs() ? verdictName(deciding.verdict) : "";
+    const RatioStyle ratios = styleFor(deciding.ratio);
+    cards.push_back({&deciding == &overall ? "Change" : "Change in CPU time", formatRatio(deciding.ratio, ratios),
+                     deciding.change() ? formatDurationChange(*deciding.change()) : "", style});
+    cards.push_back({"Verdict", std::string(verdictName(deciding.verdict)),
+                     deciding.interval ? formatInterval(deciding, ratios) : "no interval", style});
     return cards;
 }
 
 void addSummary(Page& page, const Comparison& comparison, const std::optional<Gate>& gate) {
     page.cards(cardsOf(comparison));
     page.paragraph(fmt::format("Basis: {}.", comparison.basis));
+    // The cards have the one total of an ordinary comparison.
+    for (const std::string& line : comparison.trial ? describeTotals(comparison) : std::vector<std::string>())
+        page.paragraph(line, "plain");
     if (const std::string counters = counterSummary(comparison); !counters.empty())
         page.paragraph(counters, "plain");
     if (gate)
-        page.paragraph(fmt::format("Gate {}. {}", gateOutcome(*gate), gate->reason),
-                       gate->failed == false ? "strong" : "strong slower");
-    if (comparison.scopes.size() > 1)
+        page.paragraph(describeGate(*gate), gate->outcome == GateOutcome::Pass ? "strong" : "strong slower");
+    if (comparison.scopes.size() > 1 || comparison.holdsOnlyBenchmarks())
         page.table(scopeGrid(comparison));
 }
 
@@ -68,15 +71,16 @@ std::string labelWithScope(const Comparison& comparison, const Change& change) {
 
 void addChanges(Page& page, const Comparison& comparison) {
     page.section("Changes");
-    page.paragraph("Self time per run, ranked by time gained or lost. Grey bars were tested and show no change.");
+    page.paragraph("Self time per run, ranked by time gained or lost. Grey bars show no clear change.");
     std::vector<Bar> bars;
     for (const Change& change : comparison.changes) {
         const double time = change.estimate.change().value_or(0);
         if (bars.size() == mostBars || std::abs(time) <= (bars.empty() ? 0 : std::abs(bars.front().value) / 200))
             break;
         const std::string_view direction = time > 0 ? "slower" : "faster";
-        bars.push_back({labelWithScope(comparison, change), time, formatDurationChange(time),
-                        change.estimate.verdict == Verdict::Same ? "rest" : direction});
+        const bool shown = change.estimate.differs() || change.estimate.evidence != Evidence::Test;
+        bars.push_back(
+            {labelWithScope(comparison, change), time, formatDurationChange(time), shown ? direction : "rest"});
     }
     page.figure(barChart(bars));
     page.mainTable(changeGrid(comparison, mostRows));
@@ -137,8 +141,7 @@ void addSpread(Page& page, const Comparison& comparison) {
     if (totals.empty() && names.empty())
         return;
     page.section("Spread");
-    page.paragraph(
-        "The values behind the verdicts, outliers included: the total, then the self time of the largest changes.");
+    page.paragraph("The values behind the verdicts: the total, then the self time of the largest changes.");
     page.figure(plotRow(totals) + plotRow(names) + legend({{"base", "base"}, {"new", "new"}}));
 }
 

@@ -1,0 +1,319 @@
+#include "core/analysis/compare/permutations.h"
+
+#include <boost/math/distributions/students_t.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+
+namespace reckon {
+namespace {
+
+// The test is exact with any number of deals. More of them only sharpen it, so many measures get fewer.
+constexpr double fewestDeals = 400;
+constexpr double usualDeals = 4000;
+constexpr double mostDeals = 20'000;
+constexpr double workBudget = 2e6;
+// One launch in this many is left out of a mean, so that a few disturbed ones do not hide a change.
+constexpr std::size_t launchesPerCut = 5;
+
+// For each launch, 1 if it is dealt to the second side. For each pair, 1 if its launches trade sides.
+using Deal = std::vector<std::uint8_t>;
+
+struct Mean {
+    double value = 0;
+    double variance = 0;
+};
+
+// Leaves out the `low` smallest and `high` largest values. The variance is Yuen's, in which each of those counts as
+// the nearest value that was kept.
+Mean trimmedMean(std::span<const double> sorted, std::size_t low, std::size_t high) {
+    const std::span kept = sorted.subspan(low, sorted.size() - low - high);
+    double sum = 0;
+    double squares = 0;
+    for (const double value : kept) {
+        sum += value - kept.front();
+        squares += (value - kept.front()) * (value - kept.front());
+    }
+    const auto count = static_cast<double>(kept.size());
+    const double mean = kept.front() + sum / count;
+    const double top = kept.back() - kept.front();
+    sum += top * static_cast<double>(high);
+    squares += top * top * static_cast<double>(high);
+    return {mean, (squares - sum * sum / static_cast<double>(sorted.size())) / (count * (count - 1))};
+}
+
+struct Logs {
+    Both<std::vector<double>> values;
+    // Equal readings of a coarse clock are not proof of equal times.
+    double leastVariance = 0;
+};
+
+Logs logsOf(const LaunchTimes& times) {
+    Both<double> sums;
+    double leastPositive = std::numeric_limits<double>::infinity();
+    for (const Side side : bothSides) {
+        for (const Observation& launch : times[side]) {
+            sums[side] += launch.time;
+            leastPositive = launch.time > 0 ? std::min(leastPositive, launch.time) : leastPositive;
+        }
+    }
+    const auto count = static_cast<double>(times.base.size() + times.next.size());
+    const double mean = std::max((sums.base + sums.next) / count, 1e-3);
+    // No time at all has no logarithm, so it counts as very little.
+    const double floor = std::min(leastPositive, mean / 100);
+    const double step = std::min(resolutionOf(times.base), resolutionOf(times.next)) / mean;
+    Logs logs;
+    double zeros = 0;
+    for (const Side side : bothSides) {
+        for (const Observation& launch : times[side]) {
+            logs.values[side].push_back(std::log(std::max(launch.time, floor)));
+            zeros += launch.time > 0 ? 0 : 1;
+        }
+    }
+    // Those stand-ins are all equal, and must not pass for precision either.
+    const double doubt = std::min(2 * zeros / count, 1.0);
+    logs.leastVariance = std::max({step * step / 8, doubt * doubt, 1e-18});
+    return logs;
+}
+
+// How launches are dealt, and what one measure then shows.
+class Design {
+public:
+    virtual ~Design() = default;
+
+    // How many deals there are, and the first in the order of next().
+    virtual double count() const = 0;
+    virtual Deal realDeal() const = 0;
+    virtual void next(Deal& deal) const = 0;
+    virtual void shuffle(Deal& deal, std::mt19937_64& random) const = 0;
+    // Whether each deal has a mirror image, which gives the same t.
+    virtual bool mirrored() const = 0;
+    virtual double freedom() const = 0;
+
+    // Makes this the measure that difference() is of. Returns its result, without margins.
+    virtual TestResult load(const Logs& logs) = 0;
+    virtual Mean difference(const Deal& deal) = 0;
+
+protected:
+    // Sorted once, so that a deal only has to split them.
+    std::vector<std::pair<double, std::size_t>> m_sorted;
+    std::vector<double> m_dealt;
+};
+
+// Noise only ever adds time, so each side leaves out its slowest launches.
+class Unpaired final : public Design {
+public:
+    // The launches of `first` come first in a deal.
+    Unpaired(Both<std::size_t> sizes, Side first)
+        : m_first(first)
+        , m_firstSize(sizes[first])
+        , m_secondSize(sizes[otherSide(first)]) {
+        m_dealt.resize(m_firstSize + m_secondSize);
+    }
+
+    double count() const override {
+        double ways = 1;
+        for (std::size_t taken = 1; taken <= m_firstSize; ++taken)
+            ways = ways * static_cast<double>(m_secondSize + taken) / static_cast<double>(taken);
+        return ways;
+    }
+
+    Deal realDeal() const override {
+        Deal deal(m_firstSize, 0);
+        deal.resize(m_firstSize + m_secondSize, 1);
+        return deal;
+    }
+
+    void next(Deal& deal) const override { std::ranges::next_permutation(deal); }
+    void shuffle(Deal& deal, std::mt19937_64& random) const override { std::ranges::shuffle(deal, random); }
+    bool mirrored() const override { return m_firstSize == m_secondSize; }
+
+    double freedom() const override {
+        return static_cast<double>(m_dealt.size() - m_firstSize / launchesPerCut - m_secondSize / launchesPerCut - 2);
+    }
+
+    TestResult load(const Logs& logs) override {
+        TestResult result;
+        m_sorted.clear();
+        for (const Side side : {m_first, otherSide(m_first)}) {
+            std::vector<double> values = logs.values[side];
+            for (const double value : values)
+                m_sorted.emplace_back(value, m_sorted.size());
+            std::ranges::sort(values);
+            result.leftOut[side] = values.size() / launchesPerCut;
+            result.centre[side] = trimmedMean(values, 0, result.leftOut[side]).value;
+        }
+        std::ranges::sort(m_sorted);
+        return result;
+    }
+
+    Mean difference(const Deal& deal) override {
+        std::array<std::size_t, 2> ends{0, m_firstSize};
+        for (const auto& [value, launch] : m_sorted)
+            m_dealt[ends[deal[launch]]++] = value;
+        const Mean first = trimmedMean(std::span(m_dealt).first(m_firstSize), 0, m_firstSize / launchesPerCut);
+        const Mean second = trimmedMean(std::span(m_dealt).last(m_secondSize), 0, m_secondSize / launchesPerCut);
+        return {second.value - first.value, first.variance + second.variance};
+    }
+
+private:
+    Side m_first;
+    std::size_t m_firstSize;
+    std::size_t m_secondSize;
+};
+
+// Works on the difference within each pair, and leaves out the extreme ones at both ends.
+class Paired final : public Design {
+public:
+    Paired(std::size_t pairs, double risk)
+        : m_pairs(pairs)
+        , m_cut(cutFor(pairs, risk)) {
+        m_dealt.resize(pairs);
+    }
+
+    double count() const override { return std::pow(2, m_pairs); }
+    Deal realDeal() const override { return Deal(m_pairs, 0); }
+
+    void next(Deal& deal) const override {
+        for (std::uint8_t& traded : deal) {
+            traded ^= 1;
+            if (traded == 1)
+                return;
+        }
+    }
+
+    void shuffle(Deal& deal, std::mt19937_64& random) const override {
+        std::ranges::generate(deal, [&random] { return static_cast<std::uint8_t>(random() % 2); });
+    }
+
+    bool mirrored() const override { return true; }
+    double freedom() const override { return static_cast<double>(m_pairs - 2 * m_cut - 1); }
+
+    TestResult load(const Logs& logs) override {
+        std::vector<double> middles;
+        m_sorted.clear();
+        for (std::size_t pair = 0; pair < m_pairs; ++pair) {
+            m_sorted.emplace_back(logs.values.next[pair] - logs.values.base[pair], pair);
+            middles.push_back((logs.values.next[pair] + logs.values.base[pair]) / 2);
+        }
+        std::ranges::sort(m_sorted, std::greater{}, [](const auto& entry) { return std::abs(entry.first); });
+        std::ranges::sort(middles);
+        const double middle = trimmedMean(middles, 0, 2 * m_cut).value;
+        const double half = difference(realDeal()).value / 2;
+        return {.centre = {middle - half, middle + half}, .leftOut = {2 * m_cut, 2 * m_cut}};
+    }
+
+    Mean difference(const Deal& deal) override {
+        std::size_t front = 0;
+        std::size_t back = m_pairs;
+        for (const auto& [value, pair] : m_sorted) {
+            const double dealt = deal[pair] == 1 ? -value : value;
+            m_dealt[dealt < 0 ? front++ : --back] = dealt;
+        }
+        return trimmedMean(m_dealt, m_cut, m_cut);
+    }
+
+private:
+    // A deal that trades no more pairs than are left out looks just like the real one. Such deals must stay much
+    // rarer than the risk, or not even a huge change could be shown.
+    static std::size_t cutFor(std::size_t pairs, double risk) {
+        double chance = std::pow(0.5, pairs - 1);
+        double lookAlikes = chance;
+        std::size_t cut = 0;
+        for (; cut < pairs / launchesPerCut; ++cut) {
+            chance *= static_cast<double>(pairs - cut) / static_cast<double>(cut + 1);
+            lookAlikes += chance;
+            if (lookAlikes > risk / 3)
+                break;
+        }
+        return cut;
+    }
+
+    std::size_t m_pairs;
+    std::size_t m_cut;
+};
+
+// Random deals must not depend on which side is called the base.
+Side firstSideOf(std::span<const LaunchTimes* const> measures) {
+    Both<std::pair<std::size_t, double>> keys;
+    for (const Side side : bothSides) {
+        keys[side].first = (*measures.front())[side].size();
+        for (const LaunchTimes* measure : measures) {
+            for (const Observation& launch : (*measure)[side])
+                keys[side].second += launch.time;
+        }
+    }
+    return keys.next < keys.base ? Side::New : Side::Base;
+}
+
+// The real deal comes first. There are none if even the most extreme would be too common for this risk.
+std::vector<Deal> dealsOf(const Design& design, double risk, std::size_t measures) {
+    Deal deal = design.realDeal();
+    const double affordable = workBudget / static_cast<double>(measures * deal.size());
+    const double wanted = std::min(std::max(std::clamp(affordable, fewestDeals, usualDeals), 8 / risk), mostDeals);
+    const bool takesAll = design.count() <= wanted;
+    if (risk * design.count() < (design.mirrored() ? 2 : 1) || risk * wanted < 2)
+        return {};
+    std::vector<Deal> deals(static_cast<std::size_t>(takesAll ? design.count() : wanted));
+    // The same input always gives the same answer.
+    std::mt19937_64 random;
+    for (Deal& entry : deals) {
+        entry = deal;
+        takesAll ? design.next(deal) : design.shuffle(deal, random);
+    }
+    return deals;
+}
+
+} // namespace
+
+std::vector<TestResult> permutationTest(std::span<const LaunchTimes* const> measures, const TestPlan& plan) {
+    const Both<std::size_t> sizes{measures.front()->base.size(), measures.front()->next.size()};
+    if (std::min(sizes.base, sizes.next) < fewestUnits)
+        return {};
+    std::unique_ptr<Design> design;
+    if (plan.paired)
+        design = std::make_unique<Paired>(sizes.base, plan.risk);
+    else
+        design = std::make_unique<Unpaired>(sizes, firstSideOf(measures));
+    const std::vector<Deal> deals = dealsOf(*design, plan.risk, measures.size());
+    if (deals.empty())
+        return {};
+
+    std::vector<TestResult> results;
+    std::vector<double> errors;
+    std::vector<double> largestSquares(deals.size());
+    for (const LaunchTimes* measure : measures) {
+        const Logs logs = logsOf(*measure);
+        results.push_back(design->load(logs));
+        errors.push_back(std::sqrt(std::max(design->difference(deals.front()).variance, logs.leastVariance)));
+        for (std::size_t deal = 0; deal < deals.size(); ++deal) {
+            const auto [value, variance] = design->difference(deals[deal]);
+            largestSquares[deal] =
+                std::max(largestSquares[deal], value * value / std::max(variance, logs.leastVariance));
+        }
+    }
+    std::ranges::sort(largestSquares, std::greater{});
+    const auto limitAt = [&](double risk) {
+        // A tie with the real deal must not count as beaten through rounding.
+        const double dealt =
+            std::sqrt(largestSquares[static_cast<std::size_t>(risk * static_cast<double>(deals.size()))]) * (1 + 1e-9);
+        // Under a large change the deals have thin tails, and would make the interval too narrow.
+        return std::max(dealt, studentsLimit(design->freedom(), risk));
+    };
+    const double limit = limitAt(plan.risk);
+    const double likelyLimit = limitAt(plan.likelyRisk);
+    for (std::size_t index = 0; index < results.size(); ++index) {
+        results[index].margin = limit * errors[index];
+        results[index].likelyMargin = likelyLimit * errors[index];
+    }
+    return results;
+}
+
+double studentsLimit(double freedom, double risk) {
+    using Policy = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+    return quantile(complement(boost::math::students_t_distribution<double, Policy>(freedom), risk / 2));
+}
+
+} // namespace reckon

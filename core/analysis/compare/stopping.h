@@ -1,0 +1,12 @@
+// When a trial has its answer.
+#pragma once
+
+#include "core/analysis/compare/comparison.h"
+
+namespace reckon {
+
+// With a gate, the question is whether anything is slower than the threshold allows. Without one, it is by how much
+// the sides differ. Ask only where isLook() allows it.
+bool isClear(const Comparison& comparison, bool gated);
+
+} // namespace reckon

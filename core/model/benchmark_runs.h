@@ -1,0 +1,29 @@
+// Runs that a benchmark tool measured and summed up itself.
+#pragma once
+
+#include "core/model/catalog.h"
+
+#include <charconv>
+
+namespace reckon {
+
+// Marks the source of such runs, and says what a run is. The tool has left its warm-up out.
+inline constexpr std::string_view benchmarkProperty = "each run is";
+// The mean time of an iteration in nanoseconds, with the fraction that spans and tallies cannot hold.
+inline constexpr std::string_view exactWallProperty = "mean ns";
+// The median of the iterations in a summary, which lists none of them.
+inline constexpr std::string_view statedMedianProperty = "median ns";
+
+inline bool isBenchmarkRun(const Catalog& catalog, const Run& run) {
+    return !findProperty(catalog.sources[run.source].properties, benchmarkProperty).empty();
+}
+
+// The value of one of the two time properties, if the run has it.
+inline std::optional<double> statedTime(const Run& run, std::string_view property) {
+    const std::string_view text = findProperty(run.properties, property);
+    double time = -1;
+    std::from_chars(text.data(), text.data() + text.size(), time);
+    return time >= 0 && time <= static_cast<double>(maxTime) ? std::optional(time) : std::nullopt;
+}
+
+} // namespace reckon

@@ -1,0 +1,14 @@
+// The JSON results of benchmark tools. A benchmark becomes a scope, and its repetitions become runs.
+#pragma once
+
+#include "importers/text/importer.h"
+
+namespace reckon::benchmarks {
+
+Format googleBenchmarkFormat();
+Format hyperfineFormat();
+// `-o json` is one document, and `-o jsonl` a line for each test.
+Format llamaBenchFormat();
+Format llamaBenchLinesFormat();
+
+} // namespace reckon::benchmarks
