@@ -198,7 +198,7 @@ private slots:
     void startUpHidesNoPipeline() {
         const Comparison result = compare({recordedProcess(1'000'000), recordedProcess(5'400'000)});
         QVERIFY2(result.headline.starts_with("The new side is 5.4 times slower"), result.headline.c_str());
-        QCOMPARE(checkGate(result).outcome, GateOutcome::Fail);
+        QCOMPARE(checkGate(result).reason, "Slower by more than 5%: blur (5.4 times slower).");
     }
 
     void aSideThatDidNotEndWellNeverPasses() {
@@ -281,6 +281,7 @@ private slots:
 
     void sidesAreNamedByWhatTellsThemApart() {
         QCOMPARE(namesOf("/runs/a.rkn", "/runs/b.rkn"), "a.rkn | b.rkn");
+        QCOMPARE(namesOf("/tmp/runs/a.rkn", "b.rkn"), "a.rkn | b.rkn");
         QCOMPARE(namesOf("python3 blur.py fast 20", "python3 blur.py slow 20"), "fast | slow");
         QCOMPARE(namesOf("./app --threads 1", "./app --threads 2"), "app --threads 1 | app --threads 2");
         QCOMPARE(namesOf("bin/app", "bin/app --fast"), "app | app --fast");

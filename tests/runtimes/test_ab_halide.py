@@ -10,7 +10,7 @@ BLUR = CHECKOUT / "tests/workloads/halide_blur.py"
 
 
 def test_the_recipe_fails_a_slower_schedule_and_names_the_func(reckon, tmp_path):
-    for path, schedule in (("base/build/benchmark", "fast"), ("build/benchmark", "slow")):
+    for path, schedule in (("main/build/benchmark", "fast"), ("branch/build/benchmark", "slow")):
         program = tmp_path / path
         program.parent.mkdir(parents=True)
         program.write_text(f"#!/bin/sh\nexec /usr/bin/python3 '{BLUR}' {schedule}\n")
@@ -20,5 +20,5 @@ def test_the_recipe_fails_a_slower_schedule_and_names_the_func(reckon, tmp_path)
     environment = {**os.environ, "PATH": f"{reckon.parent}:{os.environ['PATH']}", "GITHUB_STEP_SUMMARY": str(summary)}
     done = subprocess.run(["sh", "-ec", recipe], cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 1, done.stderr
-    assert re.match(r"## .* slower .* in waves", summary.read_text())
+    assert re.match(r"## Against main, branch is .* slower .* waves", summary.read_text())
     assert "waves" in (tmp_path / "comparison.html").read_text()

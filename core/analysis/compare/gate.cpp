@@ -30,7 +30,8 @@ public:
         , m_limit((1 + comparison.threshold) * (1 + 1e-12)) {}
 
     Gate run() {
-        check("the total", m_comparison.deciding());
+        const std::string soleScope = soleScopeOfTotal(m_comparison);
+        check(soleScope.empty() ? "the total" : soleScope, m_comparison.deciding());
         for (const ScopeChange& scope : m_comparison.scopes) {
             if (m_comparison.judgesApart(scope) && !isRecordingCost(m_comparison, scope, scope.estimate))
                 check(scope.name, scope.estimate);
@@ -90,7 +91,8 @@ private:
         const bool shown = estimate.verdict == Verdict::Slower && measured && (likely || !estimate.likely)
                         && estimate.levels.next.plainMean > estimate.levels.base.plainMean;
         (shown ? m_regressed : m_doubtful)
-            .push_back(fmt::format("{} ({})", shortened(name, longestLabel), describeChange(estimate)));
+            .push_back(fmt::format("{} ({})", shortened(name, longestLabel),
+                                   estimate.ratio ? describeChange(estimate) : "no time before"));
         if (!shown)
             m_launchesNeeded = std::max(m_launchesNeeded, launchesToDecide(estimate));
     }

@@ -240,9 +240,11 @@ std::string headlineOf(const Comparison& comparison) {
                            shortened(scope->name, longestLabel), whereOf(comparison, scope, scope->estimate),
                            restOf(comparison, clock));
     }
-    if (total.differs())
-        return fmt::format("{} is {}{}{}.", subject, changeWithInterval(total), clock,
-                           whereOf(comparison, nullptr, total));
+    if (total.differs()) {
+        const std::string scope = soleScopeOfTotal(comparison);
+        return fmt::format("{} is {}{}{}.", subject, changeWithInterval(total),
+                           scope.empty() ? std::string(clock) : " in " + scope, whereOf(comparison, nullptr, total));
+    }
     if (total.verdict == Verdict::Same) {
         const std::string claim =
             fmt::format("takes the same {}time, within {:g}%", clock.empty() ? "" : "CPU ", comparison.threshold * 100);

@@ -58,8 +58,15 @@ Both<std::string> distinctNames(const Both<std::string>& labels) {
     while (front + back > 0 && !(isName(middle(Side::Base)) && isName(middle(Side::New))))
         --(front > 0 ? front : back);
     Both<std::string> names;
-    for (const Side side : bothSides)
+    Both<std::string_view> lasts;
+    for (const Side side : bothSides) {
         names[side] = bare(fmt::format("{}", fmt::join(middle(side), "")));
+        // Of a path, the last piece may be enough.
+        if (!names[side].empty() && names[side].find(' ') == std::string::npos && isName(middle(side).last(1)))
+            lasts[side] = bare(middle(side).back());
+    }
+    if (!lasts.base.empty() && !lasts.next.empty() && lasts.base != lasts.next)
+        return {std::string(lasts.base), std::string(lasts.next)};
     return names;
 }
 

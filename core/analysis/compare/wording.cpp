@@ -97,6 +97,12 @@ std::string describeEstimate(const Estimate& estimate, std::string_view per) {
     return fmt::format("{}: {}", text, verdictName(estimate.verdict));
 }
 
+std::string soleScopeOfTotal(const Comparison& comparison) {
+    if (comparison.trial || comparison.scopesInTotal != 1 || comparison.scopes.size() == 1)
+        return {};
+    return shortened(std::ranges::find_if(comparison.scopes, &ScopeChange::inTotal)->name, longestLabel);
+}
+
 std::string_view totalUnit(const Comparison& comparison) {
     if (comparison.trial)
         return "a launch";

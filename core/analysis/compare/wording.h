@@ -22,6 +22,8 @@ std::string describeChange(const Estimate& estimate);
 std::string describeInterval(const Estimate& estimate);
 // "9.70 ms to 10.9 ms a run, +12.4% (+9.1% to +15.3%): slower".
 std::string describeEstimate(const Estimate& estimate, std::string_view per);
+// The name of the scope that is the whole total, where there are others beside it. Otherwise empty.
+std::string soleScopeOfTotal(const Comparison& comparison);
 // "a run", "a launch" or "for a run of each scope".
 std::string_view totalUnit(const Comparison& comparison);
 // "The new side did not end well: its program ended with status 134."
