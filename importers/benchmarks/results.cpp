@@ -12,6 +12,7 @@ namespace {
 
 // From here on, whole nanoseconds are exact to a millionth.
 constexpr double shortTime = 1e6;
+constexpr double longestTime = static_cast<double>(maxTime) / 2;
 
 Property timeProperty(std::string_view key, double nanos) {
     return {std::string(key), fmt::format("{:.9g}", nanos)};
@@ -41,9 +42,7 @@ void writeRun(ProfileSink& sink, Run run, NameId name, const Measurement& measur
         run.properties.push_back(timeProperty(statedMedianProperty, *measurement.median));
 
     const double total = *measurement.time * static_cast<double>(measurement.repetitions);
-    Tally tally{.name = name,
-                .count = measurement.repetitions,
-                .total = std::llround(std::min(total, static_cast<double>(maxTime / 2)))};
+    Tally tally{.name = name, .count = measurement.repetitions, .total = std::llround(std::min(total, longestTime))};
     for (const Reading& reading : measurement.readings)
         tally.metrics.push_back({reading.value, reading.weight, reading.metric});
     sink.tallies({sink.addRun(std::move(run)), Domain::Host, {std::move(tally)}});
@@ -53,7 +52,7 @@ void writeRun(ProfileSink& sink, Run run, NameId name, const Measurement& measur
 
 std::optional<double> nanosOf(std::optional<double> time, double nanosPerUnit) {
     const double nanos = time.value_or(-1) * nanosPerUnit;
-    return time >= 0 && nanos < static_cast<double>(maxTime / 2) ? std::optional(nanos) : std::nullopt;
+    return time >= 0 && nanos < longestTime ? std::optional(nanos) : std::nullopt;
 }
 
 MetricId rateMetric(ProfileSink& sink, std::string key, std::string label, std::string unit, bool primary) {

@@ -131,7 +131,8 @@ public:
     bool mirrored() const override { return m_firstSize == m_secondSize; }
 
     double freedom() const override {
-        return static_cast<double>(m_dealt.size() - m_firstSize / launchesPerCut - m_secondSize / launchesPerCut - 2);
+        const std::size_t kept = m_dealt.size() - m_firstSize / launchesPerCut - m_secondSize / launchesPerCut;
+        return static_cast<double>(kept - 2);
     }
 
     TestResult load(const Logs& logs) override {
