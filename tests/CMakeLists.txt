@@ -55,7 +55,7 @@ add_dependencies(test_collectors programs workloads)
 add_test(NAME browser/pages COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/browser/run.sh" $<TARGET_FILE:reckon>)
 set_tests_properties(browser/pages PROPERTIES TIMEOUT 600)
 
-foreach(name record_halide record_logs transparency)
+foreach(name ab_halide record_halide record_logs transparency)
     add_test(NAME collectors/${name}
         COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/runtimes/run_packaged.sh" $<TARGET_FILE:reckon> test_${name}.py)
     set_tests_properties(collectors/${name} PROPERTIES TIMEOUT 600)

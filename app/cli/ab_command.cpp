@@ -2,6 +2,8 @@
 #include "app/cli/comparison_options.h"
 #include "app/cli/terminal.h"
 #include "app/workflows/ab.h"
+#include "app/workflows/launch_timer.h"
+#include "app/workflows/output_guard.h"
 #include "app/workflows/save.h"
 #include "collectors/recorder/capture_output.h"
 #include "core/analysis/compare/wording.h"
@@ -125,6 +127,12 @@ private:
     }
 
     void checkOutputs() const {
+        const FilesInUse uses{.commands = {wordsToLaunch(m_commands[0]), wordsToLaunch(m_commands[1])}};
+        checkOutput(m_comparison.output.path, uses);
+        for (const Side side : bothSides) {
+            if (!m_keep.empty())
+                checkOutput(keptPath(side), uses);
+        }
         std::error_code error;
         if (!m_keep.empty() && !fs::create_directories(m_keep, error) && error)
             throw Failure(Error{m_keep, {}, "cannot make this directory: " + error.message()});

@@ -9,6 +9,7 @@
 #include "core/analysis/compare/verdicts.h"
 #include "core/capture/capture_reader.h"
 #include "core/capture/capture_writer.h"
+#include "core/model/secrets.h"
 #include "importers/text/byte_source.h"
 
 #include <fmt/format.h>
@@ -136,7 +137,7 @@ private:
     // It goes through a capture, so that it is treated like any input, and equals what --keep stores.
     SharedProfile profileOf(Side side) const {
         ProfileBuilder builder(wholeLaunches);
-        addPlainLaunches(builder, validUtf8(m_options.commands[side]), m_id, m_costs[side]);
+        addPlainLaunches(builder, maskCommandLine(validUtf8(m_options.commands[side])), m_id, m_costs[side]);
         for (std::uint32_t pair = 0; pair < m_recordedPairs; ++pair) {
             auto run = static_cast<RunId>(builder.catalog().runs.size());
             CaptureReader reader(builder, fmt::format("recorded launch {}", pair + 1));

@@ -1,5 +1,6 @@
 #include "app/workflows/compare.h"
 
+#include "app/workflows/copies.h"
 #include "app/workflows/selection_options.h"
 #include "core/analysis/compare/side_names.h"
 #include "core/analysis/compare/trial.h"
@@ -12,7 +13,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 namespace reckon {
 namespace {
@@ -112,10 +112,9 @@ std::string rangeText(RunRange runs) {
 
 // For each profile, whether another one in the list holds the same recording.
 std::vector<bool> areCopies(const std::vector<SharedProfile>& profiles) {
-    std::set<SharedProfile> seen;
     std::vector<bool> copies;
-    for (const SharedProfile& profile : profiles)
-        copies.push_back(!seen.insert(profile).second);
+    for (const std::optional<std::size_t>& original : findCopies(profiles))
+        copies.push_back(original.has_value());
     return copies;
 }
 

@@ -6,6 +6,7 @@
 #include "core/analysis/laws.h"
 #include "core/analysis/run_windows.h"
 #include "core/analysis/statistics.h"
+#include "core/model/benchmark_runs.h"
 #include "core/model/error.h"
 #include "core/model/units.h"
 
@@ -140,7 +141,9 @@ SharedProfile analyze(Profile profile) {
         // The device's time must not stand in for that of a host run that failed.
         if (!summary.accounts.empty())
             summary.wall = wallOf(run, summary.accounts.front());
-        if (run.iterations == 1 && run.membership != Membership::WholeSource)
+        if (const std::optional<double> exact = statedTime(run, exactWallProperty))
+            summary.wall = exact;
+        if (run.iterations == 1 && run.membership != Membership::WholeSource && !isBenchmarkRun(*analyzed, run))
             sequences[{run.source, run.scope, run.process, run.repetition}].push_back(id);
     }
     const std::vector<bool> compiles = noteRecords(*analyzed);

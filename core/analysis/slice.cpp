@@ -1,6 +1,7 @@
 #include "core/analysis/slice.h"
 
 #include "core/analysis/statistics.h"
+#include "core/model/benchmark_runs.h"
 
 #include <map>
 #include <set>
@@ -161,6 +162,10 @@ void Slice::summarizeScopes() {
             walls.iterations = saturatingAdd(walls.iterations, run.timedIterations);
             if (run.iterations == 1)
                 walls.singles.push_back(*wall);
+            else if (walls.iterations == run.timedIterations)
+                walls.summary.medianWall = statedTime(run, statedMedianProperty);
+            if (walls.iterations > run.timedIterations)
+                walls.summary.medianWall.reset();
         }
     }
     for (auto& [scope, walls] : scopes) {

@@ -1,6 +1,7 @@
 #include "core/report/trace_event_writer.h"
 
 #include "core/model/arguments.h"
+#include "core/model/secrets.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -62,6 +63,8 @@ TraceEventWriter& TraceEventWriter::arguments(std::string_view json) {
 }
 
 TraceEventWriter& TraceEventWriter::foreignArguments(std::string_view json) {
+    std::string masked;
+    json = maskSecrets(json, masked);
     if (json.empty() || (json.front() == '{' && nlohmann::json::accept(json)))
         return arguments(json);
     ArgumentWriter repaired;

@@ -1,6 +1,7 @@
 // hyperfine's JSON. Each time is a launch of its own, in seconds.
 #include "importers/benchmarks/benchmarks.h"
 
+#include "core/model/secrets.h"
 #include "importers/benchmarks/records.h"
 #include "importers/benchmarks/results.h"
 
@@ -12,7 +13,7 @@ namespace {
 constexpr double nanosPerSecond = 1e9;
 
 Benchmark benchmarkOf(const Record& result, ImportContext& context) {
-    Benchmark benchmark{result["command"].text};
+    Benchmark benchmark{maskCommandLine(result["command"].text)};
     // A scan of another program has other commands, but the same parameters.
     for (const auto& [name, value] : result["parameters"].members)
         benchmark.identity += fmt::format("{}={} ", name, value);

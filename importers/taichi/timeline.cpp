@@ -221,6 +221,12 @@ private:
     // Saving does not clear, so two files that start at the same microsecond are saves of one program.
     Nanos savedBefore(const std::string& firstEvent) const {
         Nanos until = -1;
+        // The table of names remembers the starts seen so far, which spares each new program a search of all files.
+        const std::string key = "first event " + firstEvent;
+        if (m_context.sink().catalog().names.find(key) == noId) {
+            m_context.sink().name(key);
+            return until;
+        }
         for (const Source& source : m_context.sink().catalog().sources) {
             if (source.format == formatName && findProperty(source.properties, "first event") == firstEvent)
                 until = std::max(until, parseInteger(findProperty(source.properties, "last event")).value_or(-1));

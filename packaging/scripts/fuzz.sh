@@ -4,7 +4,7 @@ set -euo pipefail
 
 build=$1 corpus=$2 seconds=$3
 shift 3
-(($#)) || set -- capture chrome ggml halide simpler taichi text unified_runtime
+(($#)) || set -- benchmarks capture chrome ggml halide simpler taichi text unified_runtime
 longest=16384
 # Keeping the stack of every allocation would take a tenth of the time.
 export UBSAN_OPTIONS=print_stacktrace=1 ASAN_OPTIONS=malloc_context_size=0

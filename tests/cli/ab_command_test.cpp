@@ -123,6 +123,16 @@ private slots:
         }
     }
 
+    void leaksNoSecretAndReplacesNoInput() {
+        const Sandbox sandbox;
+        const Outcome outcome = runAbCommand({"true --token=k7Qw2Zr9Lm4Xv8Tb", "true", "--max-time", "0.01"});
+        QVERIFY2(outcome.out.find("--token=***") != std::string::npos, outcome.out.c_str());
+        const std::string input = sandbox.path("input.txt");
+        writeFile(input, "precious");
+        QCOMPARE(runAbCommand({"cat " + input, "true", "-o", input}).status, 2);
+        QCOMPARE(readFile(input), "precious");
+    }
+
     void onlyShellSyntaxNeedsAShell() {
         QCOMPARE(wordsToLaunch(" ./app  --size=5 "), (Words{"./app", "--size=5"}));
         for (const std::string line : {"A=1 ./app", "./app 'a b'", "./app <in", "exit 3"})

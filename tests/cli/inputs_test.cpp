@@ -41,6 +41,10 @@ private slots:
         QVERIFY(holds(here.run("reckon report ab.rkn bc.rkn").err, "would count twice"));
         QVERIFY(holds(here.run("cat a.rkn b.rkn a.rkn | reckon report -").err, "would count twice"));
         QVERIFY(holds(here.run("cat a.rkn | reckon report - copy.rkn").err, "would count twice"));
+        QVERIFY(holds(here.run("reckon compare --base a.rkn copy.rkn --new b.rkn --format json").out,
+                      "\"repetitions\": 1"));
+        QVERIFY(!holds(here.run("reckon compare --base a.rkn copy.rkn --new b.rkn --format json").out,
+                       "\"repetitions\": 2"));
 
         const auto originals = findCopies({here.load({"a.rkn"}), here.load({"b.rkn"}), here.load({"copy.rkn"})});
         QCOMPARE(originals, (std::vector<std::optional<std::size_t>>{std::nullopt, std::nullopt, 0}));

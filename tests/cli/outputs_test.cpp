@@ -19,6 +19,7 @@ private slots:
                  "ln logs/a.rkn hard && reckon convert logs -o hard",
                  "mkdir links && ln -s ../logs/a.rkn links && reckon convert links -o logs/a.rkn",
                  "reckon compare b.log logs --format text -o logs/a.rkn",
+                 "reckon ab 'cat logs/a.rkn' true --format text -o logs/a.rkn",
                  "reckon record -o logs/a.rkn -- cat < logs/a.rkn",
                  "reckon record -o logs/a.rkn -- true --input=logs/a.rkn",
                  "reckon record -o logs/a.rkn -- sh -c 'cat<logs/a.rkn'",

@@ -147,6 +147,18 @@ private slots:
         QVERIFY(holds(unpacked(bytes), "?token=***") && !holds(unpacked(bytes), secret));
     }
 
+    void theChromeExportMasksArguments() {
+        const nlohmann::json event{{"ph", "X"},
+                                   {"name", "fetch"},
+                                   {"pid", 1},
+                                   {"tid", 1},
+                                   {"ts", 0},
+                                   {"dur", 5},
+                                   {"args", {{"url", "ftp://ada:" + secret + "@a.invalid"}}}};
+        const std::string out = runReckon({"report", "-", "--format", "chrome"}, '[' + event.dump() + ']').out;
+        QVERIFY2(holds(out, "ftp://ada:***@a.invalid") && !holds(out, secret), out.c_str());
+    }
+
     void noExportHoldsThoseOfOlderCapturesAndOtherInputs() {
         const Workplace here;
         here.write("older.rkn", olderCapture("app '--password=a " + secret + "' -u ada:" + secret));

@@ -19,11 +19,14 @@ namespace {
 constexpr std::size_t memoryBudget = std::size_t{64} << 20;
 
 std::vector<Format> formatsOf(std::string_view target) {
-    static const std::map<std::string_view, std::string_view> titles{
-        {"chrome", "Chrome"}, {"ggml", "ggml"},
-        {"halide", "Halide"}, {"simpler", "simpler"},
-        {"taichi", "Taichi"}, {"unified_runtime", "Unified"},
-        {"text", ""}};
+    static const std::map<std::string_view, std::string_view> titles{{"chrome", "Chrome"},
+                                                                     {"ggml", "ggml"},
+                                                                     {"halide", "Halide"},
+                                                                     {"simpler", "simpler"},
+                                                                     {"taichi", "Taichi"},
+                                                                     {"unified_runtime", "Unified"},
+                                                                     {"benchmarks", "Google Benchmark"},
+                                                                     {"text", ""}};
     std::vector<Format> formats;
     std::ranges::copy_if(allFormats(), std::back_inserter(formats),
                          [&](const Format& format) { return format.title.starts_with(titles.at(target)); });

@@ -1,6 +1,5 @@
 #include "app/workflows/compare.h"
 #include "core/analysis/compare/gate.h"
-#include "core/model/benchmark_runs.h"
 #include "tests/support/paths.h"
 #include "tests/support/profiles.h"
 #include "tests/support/registry.h"
@@ -58,7 +57,7 @@ private slots:
         const SharedProfile profile = loadData("benchmarks/google.json");
         QCOMPARE(profile->sources.at(0).format, "google-benchmark");
         QCOMPARE(scopesOf(profile), "BM_Add:3/1 | BM_Sum/4096:3/1 | BM_Broken:3/1");
-        QCOMPARE(statedTime(profile->runs.at(0), exactWallProperty).value(), 1.6430873);
+        QCOMPARE(profile->summaries.at(0).wall.value(), 1.6430873);
         QCOMPARE(static_cast<double>(metricOf(*profile, rowOf(profile, "BM_Add"), "counter_lanes").value()), 4.0);
         QVERIFY(!metricOf(*profile, rowOf(profile, "BM_Add"), "counter_undefined"));
         QVERIFY(!profile->summaries.back().wall);
@@ -75,7 +74,7 @@ private slots:
         QCOMPARE(scopesOf(profile), "a:1/1");
         QCOMPARE(profile->runs[0].iterations, 5);
         QCOMPARE(Slice(profile).scopes().at(0).meanWall.value(), 3000.0);
-        QCOMPARE(statedTime(profile->runs[0], statedMedianProperty).value(), 2000.0);
+        QCOMPARE(Slice(profile).scopes().at(0).medianWall.value(), 2000.0);
     }
 
     void eachFileIsALaunch() {

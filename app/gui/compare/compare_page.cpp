@@ -67,7 +67,14 @@ CompareSource sourceOf(CompareRequest request) {
         watched.load.progress = [&cancelled](const LoadProgress&) { return !cancelled; };
         return loadSides(watched).orThrow();
     };
-    return {load, std::move(request.table), reloads};
+    QStringList paths;
+    for (const Side side : bothSides) {
+        for (const Input& input : request.sides[side].inputs) {
+            if (!input.bytes)
+                paths << QFile::decodeName(input.path.c_str());
+        }
+    }
+    return {load, std::move(request.table), reloads, paths};
 }
 
 ComparePage::ComparePage(CompareSource source)

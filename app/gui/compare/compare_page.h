@@ -22,6 +22,7 @@ struct CompareSource {
     TableOptions table;
     // It reads files, so loading again can give something else.
     bool reloads = false;
+    QStringList paths;
 };
 
 CompareSource sourceOf(CompareRequest request);
@@ -40,6 +41,7 @@ public:
 
     QString title() const override;
     QString description() const override;
+    QStringList inputPaths() const override { return m_source.paths; }
     bool can(PageCommand command) const override;
     void perform(PageCommand command) override;
     QStringList viewNames() const override;
