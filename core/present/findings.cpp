@@ -159,12 +159,12 @@ private:
             const auto runs = static_cast<double>(scope.timedIterations);
             const double stake = std::min(static_cast<double>(*warning.atStake) / runs, *scope.meanWall);
             const std::string place = isLeading ? "" : fmt::format("In {}: ", m_profile.scopes[scope.scope].name);
-            m_candidates.push_back(
-                {{fmt::format("{}{} At stake: {}.", place, warning.message, describeTime(scope, stake)), warning.code,
-                  scope.scope, warning.target, stake},
-                 stake / *scope.meanWall,
-                 stake * runs,
-                 isLeading && stake >= decisiveShare * *scope.meanWall});
+            m_candidates.push_back({{fmt::format("{}{}{} At stake: {}.", place, warning.message,
+                                                 warning.message.ends_with('.') ? "" : ".", describeTime(scope, stake)),
+                                     warning.code, scope.scope, warning.target, stake},
+                                    stake / *scope.meanWall,
+                                    stake * runs,
+                                    isLeading && stake >= decisiveShare * *scope.meanWall});
             if (isLeading) {
                 m_advised.emplace(warning.target, stake);
                 m_codes.insert(warning.code);

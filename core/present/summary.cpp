@@ -114,7 +114,9 @@ Summary summarizeSteady(const Slice& slice, KnownResults known) {
         summary.headline = "The input gives no wall time for a run.";
         return summary;
     }
-    const bool namesScope = scopes.size() > 1 && scopes[1].meanWall;
+    // A log names its scope after a pipeline or a phase. That of a trace says nothing unless there are several.
+    const bool namesScope = (scopes.size() > 1 && scopes[1].meanWall)
+                         || slice.profile().runs[limit.runs.front()].membership == Membership::Stated;
     summary.headline =
         describeWall(slice, scope, namesScope) + describeLimit(limit) + describeDoubts(slice, scope, limit);
     if (!slice.selection().runs && !slice.selection().time)

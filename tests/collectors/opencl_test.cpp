@@ -68,7 +68,7 @@ private slots:
         QCOMPARE(lengthsOf(*profile, "scramble") + " \n", outcome.out);
         QCOMPARE(describe(*profile, "clBuildProgram", Domain::Host), "compile ;");
         QCOMPARE(describe(*profile, "clWaitForEvents", Domain::Host), "wait ;");
-        QVERIFY(profile->warnings.empty());
+        QVERIFY(hasNoProblems(*profile));
         for (const char* key : {"queued_ns=", "submit_ns=", "start_ns=", "end_ns="})
             VERIFY_CONTAINS(argumentText(*profile, spansNamed(*profile, "scramble").at(0)), key);
     }
@@ -121,7 +121,7 @@ private slots:
         if (onGpu())
             QSKIP("on NVIDIA's driver the barrier leaves no instant");
         QCOMPARE(profile->tracks[spansNamed(*profile, "number").at(0).track].instants.size(), 1);
-        QVERIFY(profile->warnings.empty());
+        QVERIFY(hasNoProblems(*profile));
     }
 
     void keepsOverlappingKernelsApart() {
@@ -191,7 +191,7 @@ private slots:
             QCOMPARE(recordedResult, result);
             QCOMPARE(lengthsOf(*profile, "scramble"), lengths);
             QCOMPARE(finishedSpans(*profile, "number"), 1);
-            QVERIFY(profile->calibrations.at(0).mapping.has_value() && profile->warnings.empty());
+            QVERIFY(profile->calibrations.at(0).mapping.has_value() && hasNoProblems(*profile));
             program.ask("profiled");
         }
         QCOMPARE(program.finish().status, 0);

@@ -77,6 +77,12 @@ inline std::string argumentText(const Profile& profile, SpanRef span) {
     return text;
 }
 
+// Notes do not count: whether a loop is found in a workload depends on how fast its kernels run.
+inline bool hasNoProblems(const Profile& profile) {
+    return std::ranges::all_of(profile.warnings,
+                               [](const Warning& warning) { return warning.concern == Concern::Note; });
+}
+
 inline std::string propertyOf(const Profile& profile, std::string_view key) {
     return std::string(findProperty(profile.sources.at(0).properties, key));
 }

@@ -317,6 +317,18 @@ private slots:
         COMPARE_NEAR(steadyWall(profile), 3000);
     }
 
+    void launchesRepeatOnlyIfTheirKernelsDo() {
+        AsyncProgram loop;
+        AsyncProgram stages;
+        for (int launch = 0; launch < 18; ++launch) {
+            loop.launch("kernel" + std::to_string(launch % 3), 1000);
+            stages.launch("kernel" + std::to_string(launch), 1000);
+        }
+        QCOMPARE(load(loop)->runs.size(), 6U);
+        COMPARE_NEAR(steadyWall(load(loop)), 3000);
+        QCOMPARE(load(stages)->runs.size(), 1U);
+    }
+
     void requestsThatRunSideBySideKeepTheirOwnTimes() {
         const auto profile = drafted(
             [](Draft& s) {

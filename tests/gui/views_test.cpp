@@ -61,7 +61,11 @@ private slots:
 
     void overviewLeadsWithSteadyState() {
         const QString headline = m_app->find("Wall time and its account").accessibleDescription();
-        QVERIFY2(headline.startsWith("375 µs\n") && headline.contains("median of 7 runs"), qPrintable(headline));
+        QVERIFY2(headline.startsWith("502 µs\n") && headline.contains("mean of 7 runs"), qPrintable(headline));
+        const auto textOf = [this](const char* name) { return m_app->find(name).property("plainText").toString(); };
+        QVERIFY2(textOf("Headline").contains("takes 502 µs (mean of 7 steady runs)"), qPrintable(textOf("Headline")));
+        QVERIFY2(textOf("Findings").contains("<i>not</i> vectorised. At stake: 80.0 µs a run"),
+                 qPrintable(textOf("Findings")));
         QCOMPARE(m_app->column("Costliest names", "Name"), "blur|gemm|flaky|load|<b>a&b</b>|step");
         QCOMPARE(m_app->column("Costliest names", "Outlier"), "||one call|||");
         QCOMPARE(m_app->cell("Costliest names", "gemm", "Self/run"), "200 µs");

@@ -47,6 +47,8 @@ def check(reckon, record, tmp_path):
         alone, _ = observe([], command, files or {}, variables)
         assert alone["status"] == status, alone["errors"]
         assert observe([reckon, "run", "--"], command, files or {}, variables)[0] == alone
+        # With an older capture in place, a failing program gets another summary.
+        (tmp_path / "capture.rkn").unlink(missing_ok=True)
         recording = [reckon, "record", "-o", tmp_path / "capture.rkn", "--"]
         recorded, summary = observe(recording, command, files or {}, variables)
         assert recorded == alone

@@ -16,8 +16,9 @@ constexpr std::size_t namesShown = 6;
 // The children of one span, or the roots.
 class Siblings {
 public:
-    Siblings(const SpanColumns& spans, std::uint32_t parent)
-        : m_spans(spans) {
+    Siblings(const SpanColumns& spans, std::uint32_t parent, const LaunchedWork* launched)
+        : m_spans(spans)
+        , m_launched(launched) {
         const Nanos until = parent == noId ? 2 * maxTime : spans.end(parent);
         for (m_end = parent == noId ? 0 : parent + 1; m_end < spans.size() && spans.start[m_end] <= until; ++m_end) {
             if (spans.parent[m_end] == parent && !spans.has(m_end, flag::unmeasured))
@@ -27,7 +28,11 @@ public:
 
     std::size_t size() const { return m_indices.size(); }
     std::uint32_t span(std::size_t at) const { return m_indices[at]; }
-    NameId name(std::size_t at) const { return m_spans.name[m_indices[at]]; }
+    NameId name(std::size_t at) const {
+        const NameId work = m_launched == nullptr ? noId : m_launched->names[m_indices[at]];
+        return work == noId ? m_spans.name[m_indices[at]] : work;
+    }
+    bool isStep(std::size_t at) const { return m_launched != nullptr && m_launched->isStep[name(at)]; }
     bool isWait(std::size_t at) const { return m_spans.kind[m_indices[at]] == SpanKind::Wait; }
     // With their descendants.
     std::size_t spansIn(std::size_t from, std::size_t to) const {
@@ -44,6 +49,7 @@ public:
 
 private:
     const SpanColumns& m_spans;
+    const LaunchedWork* m_launched;
     std::vector<std::uint32_t> m_indices;
     std::uint32_t m_end = 0;
 };
@@ -122,7 +128,7 @@ std::string describe(const Siblings& siblings, const NameTable& names, Piece typ
 }
 
 std::optional<Repetition> repetitionAround(const SpanColumns& spans, const NameTable& names, const Siblings& siblings,
-                                           const std::vector<std::size_t>& anchor, bool anchorIsStep) {
+                                           const std::vector<std::size_t>& anchor) {
     const std::optional<Piece> typical = typicalPiece(siblings, anchor);
     if (!typical)
         return std::nullopt;
@@ -137,7 +143,7 @@ std::optional<Repetition> repetitionAround(const SpanColumns& spans, const NameT
     const std::size_t turns = bounds.size() - 1;
     const std::size_t covered = siblings.spansIn(bounds.front(), bounds.back());
     // One span called over and over is a row of the table already.
-    if (turns < fewestTurns || (covered < 2 * turns && !anchorIsStep) || covered * 2 <= spans.size())
+    if (turns < fewestTurns || (covered < 2 * turns && !siblings.isStep(anchor.front())) || covered * 2 <= spans.size())
         return std::nullopt;
 
     Repetition found{.pattern = describe(siblings, names, *typical, lead)};
@@ -158,13 +164,12 @@ std::optional<Repetition> repetitionAround(const SpanColumns& spans, const NameT
 } // namespace
 
 std::optional<Repetition> findRepetition(const SpanColumns& spans, const NameTable& names,
-                                         const std::vector<bool>& isStep) {
+                                         const LaunchedWork* launched) {
     std::uint32_t parent = noId;
     for (std::size_t depth = 0; depth < deepestSearch; ++depth) {
-        const Siblings siblings(spans, parent);
+        const Siblings siblings(spans, parent, launched);
         for (const std::vector<std::size_t>& anchor : anchorsOf(siblings)) {
-            if (std::optional<Repetition> found =
-                    repetitionAround(spans, names, siblings, anchor, isStep[siblings.name(anchor.front())]))
+            if (std::optional<Repetition> found = repetitionAround(spans, names, siblings, anchor))
                 return found;
         }
         // The loop may be inside the one span that holds most of the others.

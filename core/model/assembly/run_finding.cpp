@@ -44,11 +44,11 @@ bool marksNoRuns(const Profile& profile, const SourceContents& source, bool repe
 
 // The thread that drives the device or, without launches, the one that started first.
 TrackId mainThread(const Profile& profile, const std::vector<TrackId>& threads,
-                   const std::vector<std::size_t>& launches) {
+                   const std::vector<std::vector<const Link*>>& launches) {
     std::map<TrackId, std::size_t> launchers;
     for (const TrackId track : threads) {
-        if (launches[track] > 0)
-            launchers.emplace(track, launches[track]);
+        if (!launches[track].empty())
+            launchers.emplace(track, launches[track].size());
     }
     if (!launchers.empty())
         return drivingThread(profile, launchers);
@@ -78,27 +78,36 @@ bool othersKeepStep(const Profile& profile, const std::vector<TrackId>& threads,
     return straddled * 5 <= loop.turns.size();
 }
 
-// For each name: whether its spans launch so much device work each that one of them can be a step.
-std::vector<bool> stepLaunches(const Profile& profile) {
+// `links` are those from the thread to device work, in order of time.
+LaunchedWork launchedWork(const Profile& profile, TrackId thread, const std::vector<const Link*>& links) {
     constexpr Nanos shortestStep = 100'000;
-    std::vector<Nanos> work(profile.names.size());
-    std::vector<Nanos> calls(profile.names.size());
-    for (TrackId track = 0; track < profile.tracks.size(); ++track) {
-        const LinkEnd* last = nullptr;
-        for (std::uint32_t span = 0; span < profile.tracks[track].launches.size(); ++span) {
-            const LinkEnd* launch = profile.launchOf({track, span});
-            if (launch == nullptr || launch->span == noId)
-                continue;
-            const NameId name = profile.tracks[launch->track].spans.name[launch->span];
-            work[name] = saturatingAdd(work[name], profile.tracks[track].spans.duration[span]);
-            calls[name] += last == nullptr || last->track != launch->track || last->span != launch->span ? 1 : 0;
-            last = launch;
-        }
+    LaunchedWork launched{std::vector<NameId>(profile.tracks[thread].spans.size(), noId),
+                          std::vector<bool>(profile.names.size())};
+    // By name: the device's time, and the launches.
+    std::map<NameId, std::pair<Nanos, Nanos>> totals;
+    for (const Link* link : links) {
+        if (link->from.span == noId || link->to.span == noId)
+            continue;
+        const SpanColumns& work = profile.tracks[link->to.track].spans;
+        NameId& name = launched.names[link->from.span];
+        const bool isFirst = name == noId;
+        name = isFirst ? work.name[link->to.span] : name;
+        auto& [time, launches] = totals[name];
+        time = saturatingAdd(time, work.duration[link->to.span]);
+        launches += isFirst ? 1 : 0;
     }
-    std::vector<bool> isStep(profile.names.size());
-    for (NameId name = 0; name < isStep.size(); ++name)
-        isStep[name] = calls[name] > 0 && work[name] / calls[name] >= shortestStep;
-    return isStep;
+    for (const auto& [name, total] : totals)
+        launched.isStep[name] = total.first / total.second >= shortestStep;
+    return launched;
+}
+
+std::optional<Repetition> findLoop(const Profile& profile, TrackId thread, const std::vector<const Link*>& links) {
+    const SpanColumns& spans = profile.tracks[thread].spans;
+    std::optional<Repetition> loop = findRepetition(spans, profile.names);
+    if (loop || links.empty())
+        return loop;
+    const LaunchedWork launched = launchedWork(profile, thread, links);
+    return findRepetition(spans, profile.names, &launched);
 }
 
 // Spans of threads that were at work before or after the loop would count in no run.
@@ -132,10 +141,11 @@ std::string noteOf(const Repetition& loop, const Run* whole) {
 void findRuns(Profile& profile) {
     const std::vector<SourceContents> sources = contentsOf(profile);
     const bool repeated = std::ranges::any_of(profile.runs, [](const Run& run) { return run.repetition > 0; });
-    std::vector<std::size_t> launches(profile.tracks.size());
-    for (const Link& link : profile.links)
-        launches[link.from.track] += profile.trackInfos[link.to.track].domain == Domain::Device ? 1 : 0;
-    const std::vector<bool> steps = stepLaunches(profile);
+    std::vector<std::vector<const Link*>> launches(profile.tracks.size());
+    for (const Link& link : profile.links) {
+        if (profile.trackInfos[link.to.track].domain == Domain::Device)
+            launches[link.from.track].push_back(&link);
+    }
 
     std::vector<bool> replaced(profile.runs.size());
     for (SourceId source = 0; source < sources.size(); ++source) {
@@ -143,7 +153,7 @@ void findRuns(Profile& profile) {
         if (!marksNoRuns(profile, sources[source], repeated))
             continue;
         const TrackId main = mainThread(profile, threads, launches);
-        const std::optional<Repetition> loop = findRepetition(profile.tracks[main].spans, profile.names, steps);
+        const std::optional<Repetition> loop = findLoop(profile, main, launches[main]);
         if (!loop || !holdsMostSpans(profile, threads, {loop->turns.front().start, loop->turns.back().end})
             || !othersKeepStep(profile, threads, main, *loop))
             continue;
