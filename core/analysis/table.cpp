@@ -7,6 +7,7 @@
 #include "core/analysis/per_run_sums.h"
 #include "core/analysis/row_filter.h"
 #include "core/analysis/selected_spans.h"
+#include "core/analysis/sort_by_key.h"
 #include "core/analysis/statistics.h"
 #include "core/model/metric_keys.h"
 #include "core/model/parallel.h"
@@ -290,11 +291,11 @@ private:
         }
     }
 
-    // Where times are per run, so are shares: what happens once before the loop must not head the table.
+    // Where there are runs, shares are of the time in them: what happens once before the loop must not head a table.
     std::optional<double> sharedTime(const RowSums& sums) const {
         const Row& row = sums.row;
         const bool perRun = m_counts.of(row.scope, row.domain).timedIterations > 0;
-        if (!sums.isWork || (perRun && row.byRun.empty()))
+        if (!sums.isWork || (row.byRun.empty() && !m_slice.runs().empty()))
             return std::nullopt;
         return static_cast<double>(*row.self - (perRun ? row.selfOutsideRuns : 0));
     }
@@ -387,9 +388,9 @@ Table buildTable(const Slice& slice, const TableOptions& options, RunShares shar
     Table table{.rows = TableBuilder(slice, options.groupBy, shares).build()};
     std::erase_if(table.rows,
                   [&filter](const Row& row) { return !filter.matches(row.name) && !filter.matches(row.label); });
-    std::ranges::sort(table.rows, [](const Row& a, const Row& b) {
-        return std::tie(a.scope, a.domain, b.selfShare, b.self, b.count, a.name)
-             < std::tie(b.scope, b.domain, a.selfShare, a.self, a.count, b.name);
+    sortByKey(table.rows, [](const Row& row) {
+        return std::tuple(row.scope, row.domain, -row.selfShare.value_or(-1), -row.self.value_or(-1),
+                          -row.count.value_or(-1), std::string_view(row.name));
     });
 
     std::set<MetricId> metrics;

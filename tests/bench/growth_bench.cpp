@@ -152,7 +152,6 @@ void judge(Bench& bench, const std::string& what, int count, const std::function
     constexpr rlimit mostBytes{rlim_t{3} << 30, rlim_t{3} << 30};
     // Smaller differences are mostly noise.
     constexpr double leastSeconds = 0.02;
-    constexpr double leastBytes = 8 << 20;
     std::vector<std::function<Cost()>> sizes;
     for (const int size : {2, count, 10 * count}) {
         sizes.emplace_back([&, size] {
@@ -166,12 +165,11 @@ void judge(Bench& bench, const std::string& what, int count, const std::function
     const std::string title = fmt::format("{}: {} / {}", what, 10 * count, count);
     try {
         const std::vector<Cost> costs = interleaved(3, sizes);
-        const auto growth = [&costs](double Cost::* field, double least) {
-            return (costs[2].*field - costs[0].*field) / std::max(costs[1].*field - costs[0].*field, least);
-        };
+        const double start = costs[0].cpuSeconds;
         bench.atMost(fmt::format("{}, CPU (the larger takes {:.2f} s)", title, costs[2].cpuSeconds),
-                     growth(&Cost::cpuSeconds, leastSeconds), mostGrowth);
-        bench.atMost(title + ", peak memory", growth(&Cost::peakBytes, leastBytes), mostGrowth);
+                     (costs[2].cpuSeconds - start) / std::max(costs[1].cpuSeconds - start, leastSeconds), mostGrowth);
+        // A child's peak is at least its parent's size, which hides the cost of starting. So none is taken off.
+        bench.atMost(title + ", peak memory", costs[2].peakBytes / costs[1].peakBytes, mostGrowth);
     } catch (const std::runtime_error&) {
         bench.atMost(title + ", failed or was stopped", std::numeric_limits<double>::infinity(), mostGrowth);
     }

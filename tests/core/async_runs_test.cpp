@@ -110,6 +110,16 @@ private slots:
             QVERIFY(ranked.row.name != "build_model");
     }
 
+    void theProfilersOwnSpanIsNeitherARunNorACost() {
+        AsyncProgram program;
+        program.launch("gemm", 600);
+        std::string trace = program.trace();
+        trace.insert(1, R"({"ph":"X","cat":"Trace","name":"PyTorch Profiler","pid":"Spans","ts":1000000,"dur":900},)");
+        const Slice slice(loadText(trace));
+        QCOMPARE(slice.runs().size(), 1U);
+        QCOMPARE(costliestRows(slice, buildTable(slice), 1).at(0).row.name, "gemm");
+    }
+
     void timeThatNoSpanExplainsIsSaidToBeSo() {
         const auto profile = loopEndingIn([](AsyncProgram& program) { program.now += 50'000; });
         const Summary summary = summaryOf(profile);

@@ -64,15 +64,15 @@ private slots:
         QVERIFY2(headline.startsWith("502 µs\n") && headline.contains("mean of 7 runs"), qPrintable(headline));
         const auto textOf = [this](const char* name) { return m_app->find(name).property("plainText").toString(); };
         QVERIFY2(textOf("Headline").contains("takes 502 µs (mean of 7 steady runs)"), qPrintable(textOf("Headline")));
-        QVERIFY2(textOf("Findings").contains("<i>not</i> vectorised. At stake: 80.0 µs a run"),
-                 qPrintable(textOf("Findings")));
+        QVERIFY2(textOf("Finding 1").contains("<i>not</i> vectorised. At stake: 80.0 µs a run"),
+                 qPrintable(textOf("Finding 1")));
         QCOMPARE(m_app->column("Costliest names", "Name"), "blur|gemm|flaky|load|<b>a&b</b>|step");
         QCOMPARE(m_app->column("Costliest names", "Outlier"), "||one call|||");
         QCOMPARE(m_app->cell("Costliest names", "gemm", "Self/run"), "200 µs");
         QCOMPARE(m_app->column("Sources", "Format"), "test");
 
         m_app->click(m_app->find("Leave out warm-up"), {8, 10});
-        QVERIFY(m_app->find("Wall time and its account").accessibleDescription().contains("median of 8 runs"));
+        QVERIFY(m_app->find("Wall time and its account").accessibleDescription().contains("mean of 8 runs"));
         QCOMPARE(m_app->column("Costliest names", "Name"), "blur|gemm|flaky|load|<b>a&b</b>|step");
     }
 

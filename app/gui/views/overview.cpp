@@ -74,7 +74,8 @@ SharedGrid rankingGrid(const SharedRanking& ranking, const SharedResults& result
         return [ranking, field](Item item) -> std::optional<long double> { return (*ranking)[item].row.*field; };
     };
     const auto any = [&](auto has) { return std::ranges::any_of(*ranking, has); };
-    const bool severalScopes = results->slice->scopes().size() > 1;
+    const bool severalScopes =
+        any([&](const RankedRow& ranked) { return ranked.row.scope != ranking->front().row.scope; });
     // Scopes have different numbers of runs, so across them only totals explain the order.
     const bool perRun = !severalScopes && !results->slice->selection().time
                      && std::ranges::any_of(results->slice->scopes(), &ScopeSummary::isPerRun);
@@ -269,7 +270,7 @@ void Overview::showContents(std::shared_ptr<const Contents> contents) {
     m_ranking->setGrid(rankingGrid(m_contents->ranking, results));
     m_ranking->setEmptyText(tr("No name took any time in the selection."));
 
-    const bool severalScopes = results->profile().scopes.size() > 1;
+    const bool severalScopes = m_contents->scopes.size() > 1;
     m_trendHeading->setText(severalScopes ? tr("Runs of %1").arg(displayText(m_contents->trendScope))
                                           : tr("Wall time per run"));
     m_trend->setChart(m_contents->chart);

@@ -7,7 +7,6 @@ namespace reckon {
 
 SummaryPanel::SummaryPanel()
     : m_headline(new WrappedText(tr("Headline")))
-    , m_findings(new WrappedText(tr("Findings")))
     , m_outsideRuns(mutedLabel()) {
     QFont large = font();
     large.setPointSizeF(large.pointSizeF() * 1.3);
@@ -17,16 +16,20 @@ SummaryPanel::SummaryPanel()
     QVBoxLayout* column = flushColumn(this);
     column->setSpacing(6);
     column->addWidget(m_headline);
-    column->addWidget(m_findings);
+    for (std::size_t rank = 0; rank < m_findings.size(); ++rank) {
+        m_findings[rank] = new WrappedText(tr("Finding %1").arg(rank + 1));
+        column->addWidget(m_findings[rank]);
+    }
     column->addWidget(m_outsideRuns);
 }
 
 void SummaryPanel::showSummary(const Summary& summary) {
     m_headline->showText(displayText(summary.headline));
-    QStringList findings;
-    for (const Finding& finding : summary.findings)
-        findings << QString("%1.  %2").arg(findings.size() + 1).arg(displayText(finding.text));
-    m_findings->showText(findings.join('\n'));
+    for (std::size_t rank = 0; rank < m_findings.size(); ++rank) {
+        m_findings[rank]->showText(rank < summary.findings.size()
+                                       ? QString("%1.  %2").arg(rank + 1).arg(displayText(summary.findings[rank].text))
+                                       : QString());
+    }
     m_outsideRuns->setText(toQString(summary.outsideRuns));
     m_outsideRuns->setVisible(!summary.outsideRuns.empty());
 }

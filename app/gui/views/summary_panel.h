@@ -5,6 +5,8 @@
 
 #include <QWidget>
 
+#include <array>
+
 class QLabel;
 
 namespace reckon {
@@ -19,7 +21,7 @@ public:
 
 private:
     WrappedText* m_headline;
-    WrappedText* m_findings;
+    std::array<WrappedText*, 3> m_findings{};
     QLabel* m_outsideRuns;
 };
 

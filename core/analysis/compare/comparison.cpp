@@ -10,6 +10,7 @@
 #include "core/analysis/compare/unit_list.h"
 #include "core/analysis/compare/wording.h"
 #include "core/analysis/row_filter.h"
+#include "core/analysis/sort_by_key.h"
 
 #include <algorithm>
 #include <cmath>
@@ -200,9 +201,9 @@ private:
         judgeTogether(subjects, rules);
         for (Change& change : m_result.changes)
             change.cause = causeOfChange(change);
-        std::ranges::stable_sort(m_result.changes, std::greater{}, [](const Change& change) {
-            return std::pair(std::abs(change.estimate.change().value_or(0)),
-                             std::abs(change.count.next.value_or(0) - change.count.base.value_or(0)));
+        sortByKey(m_result.changes, [](const Change& change) {
+            return std::pair(-std::abs(change.estimate.change().value_or(0)),
+                             -std::abs(change.count.next.value_or(0) - change.count.base.value_or(0)));
         });
     }
 
