@@ -1,5 +1,6 @@
 #include "core/analysis/limit.h"
 
+#include "core/model/benchmark_runs.h"
 #include "core/model/known_names.h"
 
 namespace reckon {
@@ -123,11 +124,16 @@ void addAccounts(const Run& plans, const RunSummary& run, DomainTimes& host, Dom
     }
 }
 
-// Where all device records are lost, a program would seem to run on the host alone.
-bool hasLostLaunches(const Profile& profile) {
-    return std::ranges::any_of(profile.warnings, [](const Warning& warning) {
+// A run can seem to be the host's alone and yet use a device: its records were lost, a benchmark tool timed it only as
+// a whole, or the host's account has copies to somewhere.
+bool mayHideDevice(const AnalyzedProfile& profile, RunId run) {
+    const auto isLoss = [](const Warning& warning) {
         return warning.code == "lost-records" && warning.origin == Origin::Analysis;
-    });
+    };
+    const auto isCopying = [](const AccountPart& part) { return part.name == "copies" && part.time > 0; };
+    const std::vector<Account>& accounts = profile.summaries[run].accounts;
+    return isBenchmarkRun(profile, profile.runs[run]) || std::ranges::any_of(profile.warnings, isLoss)
+        || (!accounts.empty() && std::ranges::any_of(accounts.front().parts, isCopying));
 }
 
 void judgeByAccounts(const DomainTimes& host, const DomainTimes& device, ScopeLimit& result) {
@@ -171,7 +177,7 @@ ScopeLimit findLimit(const Slice& slice, ScopeId scope) {
         result.deviceBusy = std::min(device.busy, result.wall);
     if (result.hasPath)
         result.limit = limitOfPath(result);
-    else if (device.measured > 0 || !hasLostLaunches(profile))
+    else if (device.measured > 0 || !mayHideDevice(profile, result.runs.front()))
         judgeByAccounts(host, device, result);
     return result;
 }

@@ -240,6 +240,9 @@ private:
             if (row.scope != m_scope.scope || row.domain != domain || !(row.selfShare > 0) || noCause[row.nameId]
                 || namesBlockedThread(row.name))
                 continue;
+            // A benchmark's one row is the whole run, which the headline has said already.
+            if (row.name == m_profile.scopes[row.scope].name && row.selfShare == 1)
+                continue;
             if (++added > 2 * mostFindings)
                 return;
             const double perRun = row.selfPerRun.value_or(static_cast<double>(*row.self));

@@ -292,6 +292,19 @@ private slots:
         QVERIFY(summaryOf(profile).headline.ends_with("Left out: 4 incomplete runs."));
     }
 
+    void aDeviceThatWorksUnseenIsNotTakenForTheHost() {
+        AsyncProgram program;
+        program.losesRecords = true;
+        program.steps(4, [&](int) {
+            program.launch("gemm", 600);
+            program.drain();
+        });
+        for (const SharedProfile& profile : {load(program), loadData("halide/composed_h22_gpu.json")}) {
+            const Slice slice(profile);
+            QVERIFY(!findLimit(slice, slice.scopes().front().scope).limit);
+        }
+    }
+
     void launchesIntoAGraphLoseNothing() {
         AsyncProgram program;
         program.steps(4, [&](int) {
