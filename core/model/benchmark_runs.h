@@ -7,7 +7,8 @@
 
 namespace reckon {
 
-// Marks the source of such runs, and says what a run is. The tool has left its warm-up out.
+// Marks the source of such runs or, in an export that merges sources, each run. It says what a run is. The tool has
+// left its warm-up out.
 inline constexpr std::string_view benchmarkProperty = "each run is";
 // The mean time of an iteration in nanoseconds, with the fraction that spans and tallies cannot hold.
 inline constexpr std::string_view exactWallProperty = "mean ns";
@@ -15,7 +16,8 @@ inline constexpr std::string_view exactWallProperty = "mean ns";
 inline constexpr std::string_view statedMedianProperty = "median ns";
 
 inline bool isBenchmarkRun(const Catalog& catalog, const Run& run) {
-    return !findProperty(catalog.sources[run.source].properties, benchmarkProperty).empty();
+    return !findProperty(catalog.sources[run.source].properties, benchmarkProperty).empty()
+        || !findProperty(run.properties, benchmarkProperty).empty();
 }
 
 // The value of one of the two time properties, if the run has it.

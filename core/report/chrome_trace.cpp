@@ -2,7 +2,7 @@
 // and "reckon_" metadata. Other viewers pass over those, and Reckon reads them back.
 #include "core/report/exports.h"
 
-#include "core/model/found_runs.h"
+#include "core/model/benchmark_runs.h"
 #include "core/model/record_words.h"
 #include "core/report/trace_event_writer.h"
 
@@ -206,8 +206,11 @@ private:
             .integer("complete", run.complete && whole ? 1 : 0)
             .integer("by_time", run.membership == Membership::ByTime ? 1 : 0)
             .integer("repetition", run.repetition)
-            .text("found_from", foundPattern(run))
             .text("warmup", run.warmupReason);
+        for (const Property& property : run.properties)
+            facts.text("properties." + property.key, property.value);
+        if (const auto kind = findProperty(m_profile.sources[run.source].properties, benchmarkProperty); !kind.empty())
+            facts.text(fmt::format("properties.{}", benchmarkProperty), kind);
         addKnown(facts, "process", run.process == noId ? std::nullopt : std::optional(pidOf(run.process)));
         addKnown(facts, "step", run.step);
         addKnown(facts, "samples", run.samples);

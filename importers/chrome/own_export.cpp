@@ -1,7 +1,6 @@
 #include "importers/chrome/own_export.h"
 
 #include "core/model/arguments.h"
-#include "core/model/found_runs.h"
 #include "core/model/record_words.h"
 #include "importers/text/decimal.h"
 #include "importers/text/scan.h"
@@ -95,8 +94,10 @@ void OwnExport::defineRun(std::string_view facts) {
             .complete = numberOf(facts, "complete") != 0,
             .warmupReason = textOf(facts, "warmup"),
             .repetition = static_cast<std::uint32_t>(numberOf(facts, "repetition").value_or(0))};
-    if (std::string pattern = textOf(facts, "found_from"); !pattern.empty())
-        run.properties.push_back({std::string(foundRunProperty), std::move(pattern)});
+    for (Property& fact : decodeArguments(facts)) {
+        if (std::string_view key = fact.key; consume(key, "properties."))
+            run.properties.push_back({std::string(key), std::move(fact.value)});
+    }
     if (run.start && numberOf(facts, "by_time") == 1)
         run.membership = Membership::ByTime;
     if (const auto pid = memberOf(facts, "process"))
