@@ -195,7 +195,7 @@ void DeviceActivity::forEachPiece(const Profile& profile, TrackId thread, TimeRa
     const std::vector<Wait>& waits = m_waits[thread];
     auto wait = std::ranges::upper_bound(waits, range.start, {}, [](const Wait& one) { return one.range.end; });
     forEachInnermost(profile.tracks[thread].spans, range, [&](TimeRange rest, std::uint32_t span) {
-        const HostState state = span == noId ? HostState::OwnWork : m_states[thread][span];
+        const HostState state = span >= m_states[thread].size() ? HostState::OwnWork : m_states[thread][span];
         const bool explained = span != noId && !marksRun(profile, {thread, span});
         const bool blocked = span != noId && !m_blocked[thread].empty() && m_blocked[thread][span];
         while (rest.length() > 0) {
