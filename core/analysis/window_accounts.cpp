@@ -33,7 +33,8 @@ void fillDeviceAccount(Account& account, const Profile& profile, const DeviceAct
 void fillDriverAccount(Account& account, const Profile& profile, const DeviceActivity& activity, TrackId thread,
                        TimeRange window) {
     // In the order of HostState.
-    account.parts = {{"own work", 0}, {"runtime calls", 0}, {"compiling", 0}, {"waiting for the device", 0}};
+    account.parts = {
+        {"own work", 0}, {std::string(runtimeCallsPart), 0}, {"compiling", 0}, {"waiting for the device", 0}};
     activity.forEachPiece(profile, thread, window, [&](const HostPiece& piece) {
         if (piece.span.index == noId && piece.state != HostState::Waiting)
             return;

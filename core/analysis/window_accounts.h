@@ -6,6 +6,8 @@
 
 namespace reckon {
 
+inline constexpr std::string_view runtimeCallsPart = "runtime calls";
+
 // Kernels, copies, communication, their overlap, and idle time by cause.
 void fillDeviceAccount(Account& account, const Profile& profile, const DeviceActivity& activity, const Device& device,
                        TimeRange window);

@@ -1,0 +1,204 @@
+#include "core/analysis/compare/drivers.h"
+
+#include "core/analysis/compare/trial.h"
+#include "core/analysis/compare/wording.h"
+#include "core/analysis/window_accounts.h"
+#include "core/model/known_names.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+namespace reckon {
+namespace {
+
+constexpr std::size_t mostDrivers = 3;
+// Shares of the change. A name has more than all of it where others moved the opposite way.
+constexpr double farMore = 1.5;
+constexpr double nearlyAll = 0.85;
+constexpr double most = 0.5;
+constexpr double smallestDriverShare = 0.1;
+
+// A name's part in a change.
+struct Driver {
+    const Change* change = nullptr;
+    double share = 0;
+    // What its figures per run were multiplied by.
+    Both<double> runs;
+};
+
+std::string whatMoved(const Driver& driver) {
+    const Change& change = *driver.change;
+    if (change.estimate.verdict == Verdict::Added)
+        return ", which is new";
+    if (change.estimate.verdict == Verdict::Removed)
+        return ", which is gone";
+    if (!(change.count.base > 0) || !(change.count.next > 0) || !(change.estimate.ratio > 0))
+        return {};
+    const double runs = driver.runs.next / driver.runs.base;
+    const double count = runs * *change.count.next / *change.count.base;
+    const double time = runs * *change.estimate.ratio;
+    const std::string_view often = count > 1 ? "more often" : "less often";
+    const std::string_view costs = time > count ? "more" : "less";
+    if (std::abs(count - 1) < 0.005)
+        return fmt::format(", which is called as often and costs {}", costs);
+    const Cause cause = causeOf(count, time);
+    if (cause == Cause::Count)
+        return fmt::format(", which is called {}", often);
+    if (cause == Cause::Cost)
+        return fmt::format(", which costs {} a call", costs);
+    return fmt::format(", which is called {} and costs {} a call", often, costs);
+}
+
+// What a scope's figures per run are multiplied by. Nothing if it has no part in `only` or, without that, in the total.
+std::optional<Both<double>> weightOf(const Comparison& comparison, const ScopeChange* only, const ScopeChange& scope) {
+    // The total of a trial is of a whole launch, which holds the runs of every scope.
+    const bool perLaunch = comparison.trial && !only;
+    const bool belongs = only ? &scope == only : scope.inTotal || (perLaunch && scope.paired());
+    if (!belongs)
+        return std::nullopt;
+    return Both<double>{perLaunch ? scope.sides.base.runsPerLaunch() : 1,
+                        perLaunch ? scope.sides.next.runsPerLaunch() : 1};
+}
+
+double timeLost(const PartChange& part, Both<double> runs) {
+    return part.time.next.value_or(0) * runs.next - part.time.base.value_or(0) * runs.base;
+}
+
+// The host's calls into a runtime, by name. Those that exist to wait have SpanKind::Wait.
+std::unordered_map<std::string_view, SpanKind> runtimeCallsOf(const Comparison& comparison) {
+    std::unordered_map<std::string_view, SpanKind> calls;
+    for (const Side side : bothSides) {
+        const Profile& profile = comparison.sides[side].inputs.front().profile();
+        std::vector<bool> seen(profile.names.size());
+        for (const auto& track : profile.tracks) {
+            for (std::size_t span = 0; span < track.spans.size(); ++span) {
+                const SpanKind kind = track.spans.kind[span];
+                const NameId name = track.spans.name[span];
+                if ((kind == SpanKind::RuntimeCall || kind == SpanKind::Wait) && !seen[name]) {
+                    seen[name] = true;
+                    calls.try_emplace(profile.names[name], kind);
+                }
+            }
+        }
+    }
+    return calls;
+}
+
+// By scope, the host's time in runtime calls with the waiting taken out. Null where no device work was recorded.
+std::vector<const PartChange*> callPartsOf(const Comparison& comparison) {
+    std::vector<const PartChange*> parts(comparison.scopes.size());
+    for (const AccountChange& account : comparison.accounts) {
+        const auto part = std::ranges::find(account.parts, runtimeCallsPart, &PartChange::name);
+        if (account.domain == Domain::Host && part != account.parts.end())
+            parts[account.scope] = &*part;
+    }
+    return parts;
+}
+
+// The names that account for a change in one scope or, without `only`, in the total. Largest first.
+std::vector<Driver> driversOf(const Comparison& comparison, const ScopeChange* only, double total) {
+    const auto calls = runtimeCallsOf(comparison);
+    const std::vector<const PartChange*> callParts = callPartsOf(comparison);
+    std::vector<Driver> drivers;
+    for (const Change& change : comparison.changes) {
+        const ScopeChange& scope = comparison.scopes[change.scope];
+        const Estimate& estimate = change.estimate;
+        const std::optional<Both<double>> weight = weightOf(comparison, only, scope);
+        const bool isWhole = scope.kind == ScopeKind::Benchmark && (only || comparison.scopesInTotal == 1);
+        if (!weight || isWhole || !estimate.change() || isRecordingCost(comparison, scope, estimate))
+            continue;
+        const Both<double> runs = *weight;
+        const double lost =
+            estimate.time(Side::New).value_or(0) * runs.next - estimate.time(Side::Base).value_or(0) * runs.base;
+        const bool mayBeChance = estimate.likely && estimate.likely->low * runs.next <= runs.base
+                              && estimate.likely->high * runs.next >= runs.base;
+        double share = lost / total;
+        // Time spent waiting only mirrors the device, also where a launch or a copy does the waiting.
+        if (const PartChange* allCalls = callParts[change.scope]; allCalls && change.domain == Domain::Host) {
+            const auto call = calls.find(change.name);
+            if (namesBlockedThread(change.name) || (call != calls.end() && call->second == SpanKind::Wait))
+                continue;
+            if (call != calls.end())
+                share = std::min(share, timeLost(*allCalls, runs) / total);
+        }
+        if (share >= smallestDriverShare && !mayBeChance)
+            drivers.push_back({&change, share, runs});
+    }
+    std::ranges::stable_sort(drivers, std::greater{}, &Driver::share);
+    return drivers;
+}
+
+// ", with 26 runs of frame in place of 20", if that is most of the change in a launch.
+std::string moreOrFewerRuns(const Comparison& comparison, double total) {
+    for (const ScopeChange& scope : comparison.scopes) {
+        const Both<double> runs{scope.sides.base.runsPerLaunch(), scope.sides.next.runsPerLaunch()};
+        if (scope.paired() && (runs.next - runs.base) * scope.estimate.time(Side::Base).value_or(0) / total >= most)
+            return fmt::format(", with {} runs of {} in place of {}", formatCalls(runs.next),
+                               shortened(scope.name, longestLabel), formatCalls(runs.base));
+    }
+    return {};
+}
+
+// ", mostly because the device idles less", for a change in when work runs and not in what it costs.
+std::string betterOrWorseUse(const Comparison& comparison, const ScopeChange* only, double total) {
+    for (const AccountChange& account : comparison.accounts) {
+        const std::optional<Both<double>> runs = weightOf(comparison, only, comparison.scopes[account.scope]);
+        if (account.domain != Domain::Device || !runs)
+            continue;
+        double idle = 0;
+        double overlap = 0;
+        for (const PartChange& part : account.parts) {
+            idle += part.kind == PartKind::Idle ? timeLost(part, *runs) : 0;
+            overlap += part.kind == PartKind::Overlap ? timeLost(part, *runs) : 0;
+        }
+        if (-overlap / total >= most)
+            return fmt::format(", mostly because work on the device overlaps {}", overlap > 0 ? "more" : "less");
+        if (idle / total >= most)
+            return fmt::format(", mostly because the device idles {}", idle > 0 ? "more" : "less");
+    }
+    return {};
+}
+
+std::string_view extentOf(double share) {
+    if (share > farMore)
+        return "through";
+    if (share >= nearlyAll)
+        return "nearly all in";
+    return share >= most ? "mostly in" : "partly in";
+}
+
+} // namespace
+
+std::string whereOf(const Comparison& comparison, const ScopeChange* only, const Estimate& estimate) {
+    double total = *estimate.change();
+    if (comparison.trial && !only) {
+        // Names have wall times, also where CPU time carries the verdict.
+        total = (estimate.ratio.value_or(1) - 1) * *comparison.overall.time(Side::Base);
+        if (std::string runs = moreOrFewerRuns(comparison, total); !runs.empty())
+            return runs;
+    }
+    const std::vector<Driver> drivers = driversOf(comparison, only, total);
+    std::vector<std::string> names;
+    double share = 0;
+    for (const Driver& driver : drivers) {
+        if (names.size() == mostDrivers || share >= nearlyAll)
+            break;
+        const std::string name = shortened(driver.change->label, longestLabel);
+        // A host span and the kernel that it waits for may share a name, and the same time.
+        if (std::ranges::count(names, name) > 0)
+            continue;
+        names.push_back(name);
+        share += driver.share;
+    }
+    if (std::string use = share < most ? betterOrWorseUse(comparison, only, total) : ""; !use.empty())
+        return use;
+    if (names.empty())
+        return {};
+    return fmt::format(", {} {}{}", extentOf(share), joinNames(names, mostDrivers),
+                       names.size() == 1 ? whatMoved(drivers.front()) : "");
+}
+
+} // namespace reckon
