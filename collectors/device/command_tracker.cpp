@@ -309,10 +309,10 @@ Submission::Submission(CommandTracker& tracker, const char* call, bool blocking,
     , m_callStart(reckon_now()) {}
 
 Submission::~Submission() {
-    m_span.reset();
     m_unobserved.reset();
     if (m_blocking)
         m_tracker.collect();
+    m_span.reset();
 }
 
 void Submission::accepted(void* queue, const Work& work) {

@@ -48,7 +48,8 @@ public:
     // Takes over one reference to `command.event`.
     void track(void* queue, const char* call, const Command& command);
     // Reports the commands that are complete, and never waits for one that is not. Call it after each of the
-    // program's waits, so that what the program knows to be done is in the capture however it ends.
+    // program's waits, so that what the program knows to be done is in the capture however it ends. Keep the wait's
+    // span open meanwhile, or the time would pass for the program's own.
     void collect();
     // Call it after the program has asked for an event's status.
     void polled(const char* call, void* event, bool isDone);

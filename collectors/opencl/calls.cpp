@@ -74,10 +74,8 @@ struct Hook<Id, Result (*)(Parameters...)> {
     static Result plain(Parameters... arguments) {
         if (!device::shouldRecord())
             return real(arguments...);
-        const Result result = [&] {
-            const device::HostSpan span(wire::Collector::OpenCl, call.name, call.kind);
-            return real(arguments...);
-        }();
+        const device::HostSpan span(wire::Collector::OpenCl, call.name, call.kind);
+        const Result result = real(arguments...);
         if (call.kind == RECKON_KIND_WAIT)
             tracker.collect();
         return result;

@@ -184,12 +184,12 @@ void Call::returned(std::int32_t result) {
         tracker.queueCreated(*read<void**>(Argument::NewQueue), fallsBack ? barriersAreTags : 0);
     }
     m_submission.reset();
-    m_span.reset();
     m_unobserved.reset();
     const Role role = m_function.role;
     if (role == Role::Wait)
         tracker.collect();
-    else if (role == Role::EventInfo && result == 0 && reckon_session() != 0)
+    m_span.reset();
+    if (role == Role::EventInfo && result == 0 && reckon_session() != 0)
         notePoll();
     else if (role == Role::EndCapture || (role == Role::BeginCapture && result != 0))
         tracker.resume();
