@@ -136,7 +136,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     set(library libreckon-preload.so)
     file(MAKE_DIRECTORY "${folder}/lib32")
     add_custom_command(OUTPUT "${folder}/lib32/${library}" VERBATIM
-        COMMAND "${CMAKE_C_COMPILER}" -m32 -shared -nostdlib -x c /dev/null -o "${folder}/lib32/${library}")
+        COMMAND "${CMAKE_C_COMPILER}" -m32 -s -shared -nostdlib -x c /dev/null -o "${folder}/lib32/${library}")
     add_custom_target(reckon-preload32 ALL DEPENDS "${folder}/lib32/${library}")
     add_dependencies(collectors reckon-preload32)
     install(FILES "${folder}/lib32/${library}" DESTINATION lib/reckon/lib32)
