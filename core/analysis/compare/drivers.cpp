@@ -68,8 +68,10 @@ double timeLost(const PartChange& part, Both<double> runs) {
 }
 
 // The host's calls into a runtime, by name. Those that exist to wait have SpanKind::Wait.
-std::unordered_map<std::string_view, SpanKind> runtimeCallsOf(const Comparison& comparison) {
-    std::unordered_map<std::string_view, SpanKind> calls;
+using RuntimeCalls = std::unordered_map<std::string_view, SpanKind>;
+
+RuntimeCalls runtimeCallsOf(const Comparison& comparison) {
+    RuntimeCalls calls;
     for (const Side side : bothSides) {
         const Profile& profile = comparison.sides[side].inputs.front().profile();
         std::vector<bool> seen(profile.names.size());
@@ -100,8 +102,9 @@ std::vector<const PartChange*> callPartsOf(const Comparison& comparison) {
 
 // The names that account for a change in one scope or, without `only`, in the total. Largest first.
 std::vector<Driver> driversOf(const Comparison& comparison, const ScopeChange* only, double total) {
-    const auto calls = runtimeCallsOf(comparison);
     const std::vector<const PartChange*> callParts = callPartsOf(comparison);
+    // Finding the calls reads every span, and only a scope with device work needs them.
+    const auto calls = std::ranges::any_of(callParts, std::identity()) ? runtimeCallsOf(comparison) : RuntimeCalls();
     std::vector<Driver> drivers;
     for (const Change& change : comparison.changes) {
         const ScopeChange& scope = comparison.scopes[change.scope];
