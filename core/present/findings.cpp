@@ -3,6 +3,7 @@
 #include "core/analysis/grouping.h"
 #include "core/analysis/labels.h"
 #include "core/analysis/warnings.h"
+#include "core/model/characters.h"
 #include "core/model/known_names.h"
 #include "core/model/units.h"
 
@@ -27,10 +28,7 @@ constexpr std::size_t longestLabel = 80;
 std::string shortLabel(std::string label) {
     if (label.size() <= longestLabel)
         return label;
-    std::size_t cut = longestLabel - 1;
-    while ((static_cast<unsigned char>(label[cut]) & 0xC0) == 0x80)
-        --cut;
-    return label.substr(0, cut) + "…";
+    return std::string(wholeCharacters(label, longestLabel - 1)) + "…";
 }
 
 struct Advice {

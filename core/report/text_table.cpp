@@ -1,5 +1,6 @@
 #include "core/report/text_table.h"
 
+#include "core/model/characters.h"
 #include "core/report/escape.h"
 
 #include <fmt/format.h>
@@ -14,10 +15,6 @@ constexpr std::size_t gap = 2;
 // Columns are dropped before a name gets less room than this.
 constexpr std::size_t comfortableText = 36;
 constexpr std::size_t narrowestText = 12;
-
-bool continuesCharacter(char byte) {
-    return (static_cast<unsigned char>(byte) & 0xc0) == 0x80;
-}
 
 std::string_view headOf(std::string_view text, std::size_t width) {
     std::size_t end = 0;

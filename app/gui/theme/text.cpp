@@ -1,5 +1,6 @@
 #include "app/gui/theme/text.h"
 
+#include "core/model/characters.h"
 #include "core/report/escape.h"
 
 #include <QLabel>
@@ -10,10 +11,7 @@ QString displayText(std::string_view text) {
     constexpr std::size_t longest = 2000;
     if (text.size() <= longest)
         return toQString(printable(text));
-    std::size_t cut = longest;
-    while (cut > 0 && (static_cast<unsigned char>(text[cut]) & 0xc0) == 0x80)
-        --cut;
-    return toQString(printable(text.substr(0, cut))) + QChar(0x2026);
+    return toQString(printable(wholeCharacters(text, longest))) + QChar(0x2026);
 }
 
 QString plainToolTip(const QString& text) {

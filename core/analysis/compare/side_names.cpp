@@ -1,5 +1,7 @@
 #include "core/analysis/compare/side_names.h"
 
+#include "core/model/characters.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -30,7 +32,7 @@ bool isName(std::span<const std::string_view> pieces) {
 
 bool isInsideWord(std::string_view text, std::size_t at) {
     const auto isDigit = [](char c) { return c >= '0' && c <= '9'; };
-    const bool splitsCharacter = at < text.size() && (static_cast<unsigned char>(text[at]) & 0xc0) == 0x80;
+    const bool splitsCharacter = at < text.size() && continuesCharacter(text[at]);
     return splitsCharacter || (at > 0 && at < text.size() && isDigit(text[at - 1]) && isDigit(text[at]));
 }
 

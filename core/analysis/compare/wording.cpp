@@ -1,6 +1,7 @@
 #include "core/analysis/compare/wording.h"
 
 #include "core/analysis/compare/verdicts.h"
+#include "core/model/characters.h"
 #include "core/model/units.h"
 
 #include <fmt/format.h>
@@ -136,9 +137,7 @@ std::string joinNames(const std::vector<std::string>& names, std::size_t most) {
 std::string shortened(std::string_view text, std::size_t bytes) {
     if (text.size() <= bytes)
         return std::string(text);
-    while (bytes > 0 && (static_cast<unsigned char>(text[bytes]) & 0xc0) == 0x80)
-        --bytes;
-    return std::string(text.substr(0, bytes)) + "...";
+    return std::string(wholeCharacters(text, bytes)) + "...";
 }
 
 std::string_view unitName(Unit unit) {

@@ -1,0 +1,19 @@
+// Where UTF-8 text may be cut.
+#pragma once
+
+#include <string_view>
+
+namespace reckon {
+
+inline bool continuesCharacter(char byte) {
+    return (static_cast<unsigned char>(byte) & 0xc0) == 0x80;
+}
+
+// The start of `text`, in at most so many bytes.
+inline std::string_view wholeCharacters(std::string_view text, std::size_t bytes) {
+    while (bytes > 0 && bytes < text.size() && continuesCharacter(text[bytes]))
+        --bytes;
+    return text.substr(0, bytes);
+}
+
+} // namespace reckon
